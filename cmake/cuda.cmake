@@ -1,0 +1,2 @@
+# The CUDA back end.
+set(GOLDLEAF_HAS_CUDA OFF)

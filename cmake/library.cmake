@@ -1,0 +1,54 @@
+# The targets goldleaf_static and goldleaf_shared, which share their objects.
+find_package(Threads REQUIRED)
+
+# Adds sources to both libraries, as an object library that can take flags of its own.
+function(goldleaf_add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${name} PRIVATE $<$<BOOL:${GOLDLEAF_VERIFY}>:GL_VERIFY_BOUNDS>)
+  set_property(GLOBAL APPEND PROPERTY goldleaf_objects $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+# Only kernel files get instruction-set flags, so the rest runs on any CPU of the architecture.
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.c)
+function(goldleaf_add_kernels isa)
+  string(TOUPPER ${isa} upper)
+  goldleaf_add_objects(goldleaf_${isa} ${kernel_sources})
+  target_compile_definitions(goldleaf_${isa} PRIVATE GL_ISA=${isa} GL_ISA_${upper})
+  target_compile_options(goldleaf_${isa} PRIVATE -ffp-contract=off ${ARGN})
+endfunction()
+
+goldleaf_add_kernels(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  goldleaf_add_kernels(avx2 -mavx2 -mfma -mbmi2)
+  goldleaf_add_kernels(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mbmi2)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  goldleaf_add_kernels(neon)
+endif()
+
+# Sets GOLDLEAF_HAS_CUDA, and goldleaf_cuda_libraries for the link.
+include(${CMAKE_CURRENT_LIST_DIR}/cuda.cmake)
+
+file(GLOB core_sources CONFIGURE_DEPENDS src/*.c src/commit/*.c src/math/*.c src/cpu/*.c)
+if(NOT GOLDLEAF_HAS_CUDA)
+  list(APPEND core_sources src/cuda/absent.c)
+endif()
+goldleaf_add_objects(goldleaf_core ${core_sources})
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(JOIN " " build_info ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${CMAKE_C_FLAGS}
+       ${CMAKE_C_FLAGS_${build_type}})
+if(GOLDLEAF_HAS_CUDA)
+  string(APPEND build_info ", nvcc ${CMAKE_CUDA_COMPILER_VERSION}")
+endif()
+set_source_files_properties(src/version.c PROPERTIES
+                            COMPILE_DEFINITIONS "GL_BUILD_INFO=\"${build_info}\"")
+
+get_property(objects GLOBAL PROPERTY goldleaf_objects)
+add_library(goldleaf_static STATIC ${objects})
+add_library(goldleaf_shared SHARED ${objects})
+foreach(library goldleaf_static goldleaf_shared)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME goldleaf LINKER_LANGUAGE C)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE Threads::Threads ${goldleaf_cuda_libraries})
+endforeach()

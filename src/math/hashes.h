@@ -1,0 +1,92 @@
+/* What each hash is, for every back end. A new one needs a permutation and a row of this table. */
+#ifndef GL_HASHES_H
+#define GL_HASHES_H
+
+#include "goldleaf.h"
+#include "math/field.h"
+
+#define GL_N_HASHES 7
+#define GL_DIGEST_WORDS 4
+#define GL_MAX_WIDTH 12
+
+#define GL_RESCUE_WIDTH 12
+#define GL_RESCUE_ROUNDS 7
+#define GL_RESCUE_N_CONSTANTS (2 * GL_RESCUE_ROUNDS * GL_RESCUE_WIDTH)
+/* Each later row of the matrix is the one above, rotated one place to the right. */
+#define GL_RESCUE_MDS_ROW 7, 23, 8, 26, 13, 10, 9, 7, 6, 22, 21, 8
+#define GL_RESCUE_INVERSE_ALPHA UINT64_C(10540996611094048183) /* 1/7 mod p - 1 */
+
+#define GL_POSEIDON2_HALF_FULL_ROUNDS 4
+#define GL_POSEIDON2_PARTIAL_ROUNDS 22
+#define GL_POSEIDON2_N_CONSTANTS(width)                                                            \
+    (2 * GL_POSEIDON2_HALF_FULL_ROUNDS * (width) + GL_POSEIDON2_PARTIAL_ROUNDS)
+/* The diagonal of the partial rounds, in eighths. */
+#define GL_POSEIDON2_12_DIAGONAL_EIGHTHS -16, 8, 16, 4, 24, 32, -4, -24, -32, 2, -2, 1
+#define GL_POSEIDON2_8_DIAGONAL_EIGHTHS -16, 8, 16, 4, 24, -4, -24, -32
+
+typedef enum gl_permutation {
+    GL_PERMUTATION_RESCUE_PRIME,
+    GL_PERMUTATION_RPO,
+    GL_PERMUTATION_RPX,
+    GL_PERMUTATION_POSEIDON2_12,
+    GL_PERMUTATION_POSEIDON2_8,
+    GL_PERMUTATION_NONE /* BLAKE3 is no sponge */
+} gl_permutation;
+
+/* How a block enters the rate. */
+typedef enum gl_absorption {
+    GL_ABSORB_ADD,
+    GL_ABSORB_OVERWRITE,       /* a short block leaves the rest of the rate as it is */
+    GL_ABSORB_OVERWRITE_PADDED /* a short block zeroes the rest */
+} gl_absorption;
+
+/* What the first element of the capacity starts as. All others start as zero. */
+typedef enum gl_length_tag {
+    GL_TAG_NONE,
+    GL_TAG_LENGTH,
+    GL_TAG_LENGTH_MOD_RATE
+} gl_length_tag;
+
+/* A merge is one permutation of the state that a row of 8 elements starts with, with the two
+ * digests written from `rate_at` on. At rate 8 that is the hash of those elements. */
+typedef struct gl_hash_spec {
+    const char *name;
+    gl_permutation permutation;
+    uint32_t width, rate;
+    uint32_t rate_at, capacity_at, digest_at; /* positions in the state */
+    gl_absorption absorption;
+    gl_length_tag tag;
+} gl_hash_spec;
+
+/* A constant `hash` folds to constants. It must be below GL_N_HASHES. */
+GL_INLINE gl_hash_spec gl_hash_spec_of(goldleaf_hash hash)
+{
+    /* In the order of goldleaf_hash. */
+    /* clang-format off */
+    const gl_hash_spec table[GL_N_HASHES] = {
+        {"rp64", GL_PERMUTATION_RESCUE_PRIME, 12, 8, 4, 0, 4, GL_ABSORB_ADD, GL_TAG_LENGTH},
+        {"blake3", GL_PERMUTATION_NONE, 0, 8, 0, 0, 0, GL_ABSORB_OVERWRITE_PADDED, GL_TAG_NONE},
+        {"rpo", GL_PERMUTATION_RPO, 12, 8, 0, 8, 0,
+         GL_ABSORB_OVERWRITE_PADDED, GL_TAG_LENGTH_MOD_RATE},
+        {"rpx", GL_PERMUTATION_RPX, 12, 8, 0, 8, 0,
+         GL_ABSORB_OVERWRITE_PADDED, GL_TAG_LENGTH_MOD_RATE},
+        {"poseidon2-miden", GL_PERMUTATION_POSEIDON2_12, 12, 8, 0, 8, 0,
+         GL_ABSORB_OVERWRITE_PADDED, GL_TAG_LENGTH_MOD_RATE},
+        {"poseidon2-w12", GL_PERMUTATION_POSEIDON2_12, 12, 8, 0, 8, 0,
+         GL_ABSORB_OVERWRITE, GL_TAG_NONE},
+        {"poseidon2-w8", GL_PERMUTATION_POSEIDON2_8, 8, 4, 0, 4, 0,
+         GL_ABSORB_OVERWRITE, GL_TAG_NONE},
+    };
+    /* clang-format on */
+    return table[hash];
+}
+
+/* The first element of the capacity, before a row of `length` elements. */
+GL_INLINE uint64_t gl_hash_tag(gl_hash_spec spec, uint64_t length)
+{
+    if (spec.tag == GL_TAG_NONE)
+        return 0;
+    return spec.tag == GL_TAG_LENGTH ? length : length % spec.rate;
+}
+
+#endif

@@ -1,0 +1,29 @@
+# Short names for the CMake build and for the scripts in tools/. Each installs what it lacks.
+PREFIX ?= /usr/local
+
+.PHONY: all demo test lint format cuda install clean
+
+all: # build/goldleaf and the libraries; CMAKE_FLAGS adds options
+	@tools/build.sh build $(CMAKE_FLAGS)
+
+demo: all
+	build/fibonacci > build/fibonacci.bin
+	build/goldleaf commit build/fibonacci.bin --columns 32
+
+test: # SUITES picks some: see tools/test.sh
+	@tools/test.sh $(SUITES)
+
+lint:
+	@tools/lint.sh
+
+format:
+	@tools/lint.sh --fix
+
+cuda: # a toolkit for machines that have none, which later builds use
+	@tools/setup.sh cuda
+
+install: all
+	@. tools/env.sh && cmake --install build --prefix "$(PREFIX)"
+
+clean:
+	rm -rf build

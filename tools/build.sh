@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# tools/build.sh DIRECTORY [CMAKE OPTION...]: configures and builds the project there.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+tools/setup.sh build
+. tools/env.sh
+
+[[ -f $1/CMakeCache.txt ]] || export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+cmake -S . -B "$1" --log-level=WARNING "${@:2}" >/dev/null
+cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"

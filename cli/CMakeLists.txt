@@ -1,1 +1,18 @@
-# The goldleaf command.
+# The goldleaf command, and goldleaf_cli: its options, messages and file formats, for other programs.
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
+  message(FATAL_ERROR "The goldleaf command needs Jansson (libjansson-dev, jansson-devel). "
+                      "Install it, or pass -DGOLDLEAF_CLI=OFF to build the library alone.")
+endif()
+
+file(GLOB shared_sources CONFIGURE_DEPENDS support/*.c io/*.c)
+add_library(goldleaf_cli STATIC ${shared_sources})
+target_include_directories(goldleaf_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(goldleaf_cli SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
+target_compile_definitions(goldleaf_cli PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64)
+target_link_libraries(goldleaf_cli PUBLIC goldleaf_static ${JANSSON_LIBRARY} m)
+
+file(GLOB command_sources CONFIGURE_DEPENDS *.c bench/*.c)
+add_executable(goldleaf ${command_sources})
+target_link_libraries(goldleaf PRIVATE goldleaf_cli)

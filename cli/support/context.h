@@ -1,0 +1,15 @@
+/* The library's contexts and statuses, as the command uses them. */
+#ifndef CLI_CONTEXT_H
+#define CLI_CONTEXT_H
+
+#include "support/options.h"
+
+/* Makes the context that --device, --isa, --threads and --group-size ask for. With a `label`,
+ * which must outlive it, long calls show their progress. After a failure *context is NULL. */
+cli_status cli_context_create(goldleaf_context **context, const cli_arguments *arguments,
+                              const char *label);
+
+/* Turns a call's status into the command's, and records the context's message. */
+cli_status cli_check(const goldleaf_context *context, goldleaf_status status);
+
+#endif

@@ -4,6 +4,10 @@
 
 #include "goldleaf.h"
 
+#include <string.h>
+
+#define CLI_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 enum {
     CLI_DECIMAL_DIGITS = 20, /* of the largest word */
     CLI_DIGEST_DIGITS = 64
@@ -19,6 +23,11 @@ cli_span cli_span_of(const char *string);
 static inline size_t cli_span_length(cli_span span)
 {
     return (size_t)(span.end - span.start);
+}
+
+static inline bool cli_starts_with(cli_span text, const char *prefix)
+{
+    return cli_span_length(text) >= strlen(prefix) && !memcmp(text.start, prefix, strlen(prefix));
 }
 
 static inline bool cli_is_digit(char c)

@@ -1,5 +1,7 @@
 #include "support/context.h"
 
+#include <inttypes.h>
+
 static bool show_progress(void *label, double fraction)
 {
     cli_progress_show(label, fraction);
@@ -27,6 +29,25 @@ cli_status cli_context_create(goldleaf_context **context, const cli_arguments *a
     return status;
 }
 
+cli_status cli_with_context(const cli_arguments *arguments, const char *label,
+                            cli_status (*work)(goldleaf_context *, const cli_arguments *))
+{
+    goldleaf_context *context = NULL;
+    CLI_TRY(cli_context_create(&context, arguments, label));
+    const cli_status status = work(context, arguments);
+    goldleaf_context_destroy(context);
+    return status;
+}
+
+cli_status cli_check_blowup(uint64_t rows, uint64_t blowup)
+{
+    if (rows > GOLDLEAF_MAX_ROWS / blowup)
+        return cli_fail(CLI_BAD_INPUT,
+                        "%" PRIu64 " rows x --blowup %" PRIu64 " is above the limit of 2^32 rows",
+                        rows, blowup);
+    return CLI_OK;
+}
+
 cli_status cli_check(const goldleaf_context *context, goldleaf_status status)
 {
     cli_progress_clear();
@@ -34,7 +55,7 @@ cli_status cli_check(const goldleaf_context *context, goldleaf_status status)
         return CLI_OK;
     const char *cause = goldleaf_context_message(context);
     if (status == GOLDLEAF_ERROR_PROOF)
-        return cli_fail(CLI_NOT_VALID, "the proof is not valid: %s", cause);
+        return cli_fail(CLI_NOT_VALID, CLI_INVALID "%s", cause);
     return cli_fail(status == GOLDLEAF_ERROR_ARGUMENT ? CLI_BAD_INPUT : CLI_MACHINE_FAILED, "%s",
                     cause);
 }

@@ -9,6 +9,13 @@
 cli_status cli_context_create(goldleaf_context **context, const cli_arguments *arguments,
                               const char *label);
 
+/* Runs `work` with such a context. */
+cli_status cli_with_context(const cli_arguments *arguments, const char *label,
+                            cli_status (*work)(goldleaf_context *, const cli_arguments *));
+
+/* Refuses an extension that would have more rows than the field allows. */
+cli_status cli_check_blowup(uint64_t rows, uint64_t blowup);
+
 /* Turns a call's status into the command's, and records the context's message. */
 cli_status cli_check(const goldleaf_context *context, goldleaf_status status);
 

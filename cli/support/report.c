@@ -1,12 +1,14 @@
 #include "support/report.h"
 
+#include "io/output.h"
+
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -61,7 +63,8 @@ int cli_finish(const char *program, cli_status status)
 {
     cli_progress_clear();
     if (status == CLI_OK)
-        status = cli_flush();
+        status = cli_outputs_publish();
+    cli_outputs_discard();
     if (status != CLI_OK)
         (void)fprintf(stderr, "%s: %s\n", program, cli_take_message());
     return (int)status;
@@ -69,12 +72,20 @@ int cli_finish(const char *program, cli_status status)
 
 void *cli_allocate(uint64_t count, uint64_t size)
 {
+    const size_t cache_line = 64, huge_page = 2 * CLI_MIB;
     size_t n_bytes = 0;
     void *memory = NULL;
-    if (!__builtin_mul_overflow(count, size, &n_bytes) && n_bytes <= PTRDIFF_MAX)
-        memory = malloc(n_bytes ? n_bytes : 1);
-    if (!memory)
-        cli_record("out of memory for %" PRIu64 " items of %" PRIu64 " bytes", count, size);
+    const bool fits = !__builtin_mul_overflow(count, size, &n_bytes) && n_bytes <= PTRDIFF_MAX;
+    const bool is_large = n_bytes >= 2 * huge_page;
+    if (!fits ||
+        posix_memalign(&memory, is_large ? huge_page : cache_line, n_bytes ? n_bytes : 1)) {
+        cli_record("out of memory for %.1f MiB", (double)count * (double)size / (double)CLI_MIB);
+        return NULL;
+    }
+#ifdef MADV_HUGEPAGE
+    if (is_large) /* or page faults cost more than reading the file */
+        (void)madvise(memory, n_bytes, MADV_HUGEPAGE);
+#endif
     return memory;
 }
 

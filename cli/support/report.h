@@ -16,6 +16,9 @@ typedef enum cli_status {
     CLI_MACHINE_FAILED = 3
 } cli_status;
 
+/* Starts the cause of CLI_NOT_VALID. */
+#define CLI_INVALID "the proof is not valid: "
+
 #define CLI_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* Returns from the caller unless `call` gives CLI_OK. */
@@ -43,8 +46,8 @@ cli_status cli_record_system(const char *action, const char *name);
 /* Gives the recorded cause, free of control characters, and forgets it. "" if there is none. */
 const char *cli_take_message(void);
 
-/* Ends a program: flushes standard output, prints "PROGRAM: cause" after a failure, and returns
- * the exit status. */
+/* Ends a program: publishes its outputs, or discards them and prints "PROGRAM: cause". Returns the
+ * exit status. */
 int cli_finish(const char *program, cli_status status);
 
 /* Fails if anything that was printed to standard output did not get there. */

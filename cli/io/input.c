@@ -1,0 +1,91 @@
+#include "io/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+cli_status cli_input_open(cli_input *input, const char *path)
+{
+    const bool is_standard = strcmp(path, "-") == 0;
+    *input = (cli_input){
+        .name = is_standard ? "standard input" : path,
+        .fd = is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
+    };
+    struct stat facts;
+    if (input->fd < 0 || fstat(input->fd, &facts) != 0)
+        return cli_fail_system("open", input->name);
+    if (S_ISDIR(facts.st_mode))
+        return cli_fail(CLI_BAD_INPUT, "%s is a directory, not a file", input->name);
+
+    /* A script may have read the start of its standard input already. */
+    const off_t position = lseek(input->fd, 0, SEEK_CUR);
+    input->is_file = S_ISREG(facts.st_mode) && position >= 0 && position < facts.st_size;
+    if (input->is_file) {
+        input->position = (uint64_t)position;
+        input->size = (uint64_t)facts.st_size;
+    }
+    return CLI_OK;
+}
+
+cli_status cli_input_read(cli_input *input, size_t *n_read, void *out, size_t capacity)
+{
+    *n_read = 0;
+    while (*n_read < capacity && !input->has_ended) {
+        const ssize_t n = read(input->fd, (char *)out + *n_read, capacity - *n_read);
+        if (n < 0 && errno != EINTR)
+            return cli_fail_system("read", input->name);
+        input->has_ended = n == 0;
+        *n_read += n > 0 ? (size_t)n : 0;
+    }
+    input->position += *n_read;
+    if (!input->has_ended)
+        cli_progress_show("reading",
+                          input->is_file ? (double)input->position / (double)input->size : -1);
+    return CLI_OK;
+}
+
+void cli_input_close(cli_input *input)
+{
+    if (input->fd >= 0)
+        (void)close(input->fd);
+    input->fd = -1;
+}
+
+bool cli_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static bool is_stream(const char *path)
+{
+    if (!strcmp(path, "-") || !strncmp(path, "/dev/std", strlen("/dev/std")) ||
+        !strncmp(path, "/dev/fd/", strlen("/dev/fd/")))
+        return true;
+    struct stat facts;
+    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
+}
+
+cli_status cli_choose_format(cli_format *format, const char *path, const char *option)
+{
+    static const struct {
+        const char *extension;
+        cli_format format;
+    } KNOWN[] = {{".bin", CLI_FORMAT_RAW},  {".raw", CLI_FORMAT_RAW},  {".npy", CLI_FORMAT_NPY},
+                 {".csv", CLI_FORMAT_TEXT}, {".tsv", CLI_FORMAT_TEXT}, {".txt", CLI_FORMAT_TEXT}};
+    for (size_t i = 0; i < CLI_LENGTH(KNOWN) && *format == CLI_FORMAT_BY_NAME; i++)
+        if (cli_has_extension(path, KNOWN[i].extension))
+            *format = KNOWN[i].format;
+    if (*format != CLI_FORMAT_BY_NAME)
+        return CLI_OK;
+    if (!is_stream(path))
+        return cli_fail(CLI_BAD_INPUT,
+                        "%s: the extension is none of .bin, .raw, .npy, .csv, .tsv and .txt; name "
+                        "the format with %s raw|npy|text",
+                        path, option);
+    *format = CLI_FORMAT_TEXT;
+    return CLI_OK;
+}

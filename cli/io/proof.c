@@ -1,0 +1,200 @@
+#include "io/proof.h"
+
+#include "io/digits.h"
+#include "io/input.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+enum {
+    FORMAT = 1
+};
+
+cli_status cli_proofs_open(cli_output *outputs[CLI_MAX_OPENINGS], const cli_arguments *arguments,
+                           uint64_t n_leaves, uint64_t columns)
+{
+    for (size_t i = 0; i < arguments->n_opens; i++) {
+        if (arguments->opens[i] >= n_leaves)
+            return cli_fail(CLI_BAD_INPUT,
+                            "--open %" PRIu64 " is out of range: the tree's %" PRIu64
+                            " leaves are 0 to %" PRIu64,
+                            arguments->opens[i], n_leaves, n_leaves - 1);
+        if (columns > CLI_MAX_PROOF_COLUMNS)
+            return cli_fail(CLI_BAD_INPUT,
+                            "a row of %" PRIu64 " columns is above a proof's limit of %" PRIu64,
+                            columns, CLI_MAX_PROOF_COLUMNS);
+        if (cli_same_file(arguments->proofs[i], arguments->input))
+            return cli_fail(CLI_BAD_INPUT, "--proof %s would replace the input",
+                            arguments->proofs[i]);
+        CLI_TRY(cli_output_open(&outputs[i], arguments->proofs[i]));
+    }
+    return CLI_OK;
+}
+
+static json_t *digest_to_json(const goldleaf_digest *digest)
+{
+    char hex[CLI_DIGEST_DIGITS + 1];
+    return json_string(cli_format_digest(hex, digest));
+}
+
+/* Elements are strings, as many JSON readers round numbers above 2^53. Jansson takes NULL for a
+ * failed allocation anywhere, and fails in turn. */
+static json_t *to_json(const cli_proof *proof)
+{
+    json_t *opened = proof->row ? json_array() : digest_to_json(&proof->leaf), *path = json_array();
+    int failed = 0;
+    for (uint64_t i = 0; proof->row && i < proof->n_row; i++) {
+        char digits[CLI_DECIMAL_DIGITS];
+        const char *end = cli_format_decimal(digits, proof->row[i]);
+        failed |= json_array_append_new(opened, json_stringn(digits, (size_t)(end - digits)));
+    }
+    for (uint64_t i = 0; i < proof->n_path; i++)
+        failed |= json_array_append_new(path, digest_to_json(&proof->path[i]));
+    json_t *json = json_object();
+    failed |= json_object_set_new(json, "format", json_integer(FORMAT));
+    failed |= json_object_set_new(json, "hash", json_string(goldleaf_hash_name(proof->hash)));
+    failed |= json_object_set_new(json, "index", json_integer((json_int_t)proof->index));
+    failed |= json_object_set_new(json, proof->row ? "row" : "leaf", opened);
+    failed |= json_object_set_new(json, "path", path);
+    if (!failed)
+        return json;
+    json_decref(json);
+    return NULL;
+}
+
+cli_status cli_proof_write(cli_output *output, const cli_proof *proof)
+{
+    json_t *json = to_json(proof);
+    const size_t length = json ? json_dumpb(json, NULL, 0, JSON_INDENT(2)) : 0;
+    char *text = length ? malloc(length + 1) : NULL;
+    cli_status status = CLI_OK;
+    if (text && json_dumpb(json, text, length, JSON_INDENT(2)) == length) {
+        text[length] = '\n';
+        status = cli_output_write(output, text, length + 1);
+    } else {
+        status = cli_fail(CLI_MACHINE_FAILED, "out of memory for the proof");
+    }
+    free(text);
+    json_decref(json);
+    return status == CLI_OK ? cli_output_end(output) : status;
+}
+
+static cli_span string_of(const json_t *json)
+{
+    return cli_span_of(json_is_string(json) ? json_string_value(json) : "");
+}
+
+static cli_status refuse(const char *name, const char *cause)
+{
+    return cli_fail(CLI_BAD_INPUT, "%s is not a proof: %s", name, cause);
+}
+
+static cli_status read_path(cli_proof *proof, const json_t *path, const char *name)
+{
+    proof->n_path = json_array_size(path);
+    if (!(proof->path = cli_allocate(proof->n_path, sizeof *proof->path)))
+        return CLI_MACHINE_FAILED;
+    bool is_path = json_is_array(path);
+    for (size_t i = 0; i < proof->n_path && is_path; i++)
+        is_path = cli_parse_digest(&proof->path[i], string_of(json_array_get(path, i)));
+    return is_path ? CLI_OK : refuse(name, "\"path\" must be a list of digests of 64 hex digits");
+}
+
+static cli_status read_row(cli_proof *proof, const json_t *row, const char *name)
+{
+    proof->n_row = json_array_size(row);
+    if (!(proof->row = cli_allocate(proof->n_row, sizeof *proof->row)))
+        return CLI_MACHINE_FAILED;
+    bool is_row = json_is_array(row), overflows = false;
+    for (size_t i = 0; i < proof->n_row && is_row; i++) {
+        const cli_digits read =
+            cli_parse_decimal(&proof->row[i], string_of(json_array_get(row, i)));
+        is_row = read != CLI_DIGITS_MALFORMED;
+        overflows |= read == CLI_DIGITS_TOO_LARGE;
+    }
+    if (!is_row)
+        return refuse(name, "\"row\" must be a list of decimal strings");
+    if (overflows)
+        return cli_fail(CLI_NOT_VALID, CLI_INVALID "its row holds an element that is not below p");
+    return CLI_OK;
+}
+
+static cli_status from_json(cli_proof *proof, const json_t *json, const char *name)
+{
+    const json_t *format = json_object_get(json, "format"), *hash = json_object_get(json, "hash");
+    const json_t *index = json_object_get(json, "index");
+    const json_t *leaf = json_object_get(json, "leaf"), *row = json_object_get(json, "row");
+    if (json_integer_value(format) != FORMAT)
+        return refuse(name, "it must be an object with \"format\": 1");
+    if (!json_is_string(hash))
+        return refuse(name, "\"hash\" must be a string");
+    if (!json_is_integer(index))
+        return refuse(name, "\"index\" must be an integer");
+    if (!leaf == !row)
+        return refuse(name, "it must have either \"leaf\" or \"row\"");
+    if (leaf && !cli_parse_digest(&proof->leaf, string_of(leaf)))
+        return refuse(name, "\"leaf\" must be a digest of 64 hex digits");
+    CLI_TRY(read_path(proof, json_object_get(json, "path"), name));
+    if (row)
+        CLI_TRY(read_row(proof, row, name));
+
+    if (json_integer_value(index) < 0)
+        return cli_fail(CLI_NOT_VALID, CLI_INVALID "its index is negative");
+    proof->index = (uint64_t)json_integer_value(index);
+    for (unsigned i = 0; goldleaf_hash_name((goldleaf_hash)i); i++) {
+        proof->hash = (goldleaf_hash)i;
+        if (strcmp(goldleaf_hash_name(proof->hash), json_string_value(hash)) == 0)
+            return CLI_OK;
+    }
+    return cli_fail(CLI_NOT_VALID, CLI_INVALID "its hash is not one that goldleaf knows");
+}
+
+static cli_status parse(cli_proof *proof, cli_span text, const char *name)
+{
+    if (cli_span_length(text) > CLI_MAX_PROOF_BYTES)
+        return cli_fail(CLI_BAD_INPUT, "%s is larger than a proof's limit of %" PRIu64 " MiB", name,
+                        CLI_MAX_PROOF_BYTES / CLI_MIB);
+    if (cli_starts_with(text, CLI_BYTE_ORDER_MARK))
+        text.start += strlen(CLI_BYTE_ORDER_MARK);
+    json_error_t error;
+    errno = 0;
+    json_t *json = json_loadb(text.start, cli_span_length(text), JSON_REJECT_DUPLICATES, &error);
+    if (!json && errno == ENOMEM) /* Jansson reports some failed allocations as bad syntax */
+        return cli_fail(CLI_MACHINE_FAILED, "out of memory for %s", name);
+    if (!json)
+        return cli_fail(CLI_BAD_INPUT, "%s is not JSON in UTF-8: line %d, column %d: %s", name,
+                        error.line, error.column, error.text);
+    const cli_status status = from_json(proof, json, name);
+    json_decref(json);
+    return status;
+}
+
+cli_status cli_proof_read(cli_proof *proof, const char *path)
+{
+    *proof = (cli_proof){0};
+    cli_input input;
+    cli_status status = cli_input_open(&input, path);
+    /* One byte more than is allowed shows a file that is too large. */
+    const size_t capacity =
+        1 + (input.is_file && input.size < CLI_MAX_PROOF_BYTES ? input.size : CLI_MAX_PROOF_BYTES);
+    char *text = NULL;
+    size_t length = 0;
+    if (status == CLI_OK)
+        status = (text = cli_allocate(capacity, 1))
+                     ? cli_input_read(&input, &length, text, capacity)
+                     : CLI_MACHINE_FAILED;
+    if (status == CLI_OK)
+        status = parse(proof, (cli_span){text, text + length}, input.name);
+    free(text);
+    cli_input_close(&input);
+    return status;
+}
+
+void cli_proof_free(cli_proof *proof)
+{
+    free(proof->row);
+    free(proof->path);
+    *proof = (cli_proof){0};
+}

@@ -1,0 +1,36 @@
+/* A matrix in a file of any format, read a range of rows at a time.
+ *
+ * Raw and .npy files are read in place, and only the rows that are asked for. Text and streams are
+ * converted once, when they are opened. */
+#ifndef CLI_READER_H
+#define CLI_READER_H
+
+#include "io/npy.h"
+#include "io/store.h"
+
+typedef struct cli_reader {
+    cli_shape shape;
+    const char *name;
+    cli_values values;
+    cli_layout layout;
+    cli_store store;
+    char *scratch; /* a chunk, for layouts that need converting */
+} cli_reader;
+
+/* Finds the shape, and checks it. After a failure there is nothing to close. */
+cli_status cli_reader_open(cli_reader *reader, const cli_source *source);
+
+/* Writes packed rows of cli_word_bytes() words, and checks each value. Any range, in any order. */
+cli_status cli_reader_read(const cli_reader *reader, void *out, uint64_t first_row,
+                           uint64_t n_rows);
+
+/* Reads every row into memory for free(). After a failure *words is NULL. */
+cli_status cli_reader_load(const cli_reader *reader, void **words);
+
+/* May be repeated. The shape and the layout stay valid. */
+void cli_reader_close(cli_reader *reader);
+
+/* Opens, loads and closes. */
+cli_status cli_read_whole(cli_reader *reader, void **words, const cli_source *source);
+
+#endif

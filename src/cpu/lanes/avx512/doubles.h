@@ -1,0 +1,16 @@
+/* Eight doubles a vector, in AVX-512. ../doubles.h describes the operations. */
+#include "../x86/rounding.h"
+
+#ifndef GL_WAYS
+#define GL_WAYS 4
+#endif
+
+GL_INLINE gl_doubles gl_doubles_fma(gl_doubles a, gl_doubles b, gl_doubles c)
+{
+    return _mm512_fmadd_pd(a, b, c);
+}
+
+GL_INLINE gl_doubles gl_doubles_round(gl_doubles x)
+{
+    return _mm512_roundscale_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+}

@@ -1,0 +1,24 @@
+/* Eight keys a vector, in AVX2. lanes/keys.h describes the operations. */
+#define GL_LOG_KEY_LANES 3
+
+typedef uint32_t gl_keys __attribute__((vector_size(32)));
+
+GL_INLINE gl_keys gl_keys_min(gl_keys a, gl_keys b)
+{
+    return (gl_keys)_mm256_min_epu32((__m256i)a, (__m256i)b);
+}
+
+GL_INLINE gl_keys gl_keys_max(gl_keys a, gl_keys b)
+{
+    return (gl_keys)_mm256_max_epu32((__m256i)a, (__m256i)b);
+}
+
+GL_INLINE gl_lanes gl_keys_zip_lower(gl_keys a, gl_keys b)
+{
+    return (gl_lanes)_mm256_unpacklo_epi32((__m256i)a, (__m256i)b);
+}
+
+GL_INLINE gl_lanes gl_keys_zip_upper(gl_keys a, gl_keys b)
+{
+    return (gl_lanes)_mm256_unpackhi_epi32((__m256i)a, (__m256i)b);
+}

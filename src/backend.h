@@ -189,6 +189,9 @@ goldleaf_status gl_cpu_create(gl_device **device, gl_call *call,
                               const goldleaf_context_options *options);
 /* NULL if this CPU and this build run the instruction set, otherwise why not. */
 const char *gl_cpu_lacks(goldleaf_isa isa);
+void gl_cpu_name(char *name, size_t capacity);
+/* Roughly what a block of GL_BLOCK_COLUMNS elements takes to hash on one thread. */
+double gl_cpu_hash_nanoseconds(const gl_device *cpu, goldleaf_hash hash);
 
 /* `cpu` outlives the GPU, which may use its copy_matrix to pack host data on all cores. */
 goldleaf_status gl_cuda_create(gl_device **device, gl_call *call,

@@ -29,6 +29,9 @@ void gl_pool_give(struct gl_device *device, void *block);
 /* Frees the idle blocks. */
 void gl_pool_trim(struct gl_device *device);
 
+/* Counts idle blocks against a budget of n_bytes more than are in use now; 0 lifts the limit. */
+void gl_pool_set_limit(struct gl_device *device, uint64_t n_bytes);
+
 #ifdef __cplusplus
 }
 #endif

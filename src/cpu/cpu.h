@@ -4,20 +4,29 @@
 #define GL_CPU_H
 
 #include "backend.h"
+#include "math/field.h"
 
 typedef struct gl_cpu {
     gl_device device;
     goldleaf_isa isa;
     uint32_t threads;
     struct gl_workers *workers;
-    struct gl_twiddle_cache *twiddles;
+    struct gl_passes *passes; /* these three belong to twiddles.c */
+    uint64_t *radix2;
+    uint32_t log_radix2;
     gl_phase phase;
-    double phase_start;
+    double call_start, phase_start;
 } gl_cpu;
 
 static inline gl_cpu *gl_as_cpu(gl_device *device)
 {
     return (gl_cpu *)device;
+}
+
+/* What a word is multiplied by, on its way from one form to another. */
+static inline uint64_t gl_form_factor(goldleaf_form out, goldleaf_form in)
+{
+    return out == in ? 1 : out == GOLDLEAF_FORM_MONTGOMERY ? GL_TO_MONTGOMERY : GL_FROM_MONTGOMERY;
 }
 
 /* A kernel file defines its table as GL_KERNELS(name); the dispatcher declares all the copies with
@@ -53,10 +62,16 @@ goldleaf_status gl_parallel_for(gl_cpu *cpu, uint32_t n_threads, uint64_t n_task
 void gl_workers_destroy(gl_cpu *cpu);
 
 /* The operations of backend.h. */
+uint64_t gl_cpu_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job_size size);
+gl_job_size gl_cpu_best_job_size(const gl_device *device, const gl_workload *workload);
 goldleaf_status gl_cpu_copy_bytes(gl_device *device, void *out, goldleaf_memory out_memory,
                                   const void *in, goldleaf_memory in_memory, uint64_t n_bytes);
 goldleaf_status gl_cpu_copy_matrix(gl_device *device, goldleaf_matrix out, goldleaf_matrix in,
                                    bool ahead);
+goldleaf_status gl_cpu_zero(gl_device *device, void *out, uint64_t n_bytes);
+goldleaf_status gl_cpu_gather(gl_device *device, uint64_t *out, const uint64_t *words,
+                              const uint64_t *offsets, uint64_t count, uint64_t n_words,
+                              uint64_t stride);
 goldleaf_status gl_cpu_field_apply(gl_device *device, uint64_t *out, const uint64_t *a,
                                    const uint64_t *b, uint64_t count,
                                    goldleaf_field_operation operation);

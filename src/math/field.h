@@ -82,4 +82,10 @@ GL_INLINE uint64_t gl_inverse(uint64_t a)
     return gl_pow(a, GL_P - 2);
 }
 
+/* 1 / 2^exponent, for an exponent up to 32, so that 2^exponent divides p - 1. */
+GL_INLINE uint64_t gl_inverse_of_two_to(uint32_t exponent)
+{
+    return GL_P - ((GL_P - 1) >> exponent);
+}
+
 #endif

@@ -1,0 +1,204 @@
+#include "commit/plan.h"
+
+#include "hash.h"
+#include "math/bits.h"
+
+#include <inttypes.h>
+
+#define WORD sizeof(uint64_t)
+#define MIB (UINT64_C(1) << 20)
+
+#define LEAST_LOG_COSET_ROWS 8
+/* A coset of 1/f of the rows costs f multiplications an element. Up to 2^3 that is cheaper than a
+ * spill, and at 2^8 it costs about as much as Rescue. */
+#define CHEAP_LOG_FOLD 3
+#define MOST_LOG_FOLD 8
+/* An opening recomputes 2^this rows, and the tree shrinks by that factor. */
+#define USUAL_DROPPED_LEVELS 3
+
+uint64_t gl_chunk_rows(const gl_problem *problem)
+{
+    uint64_t rows = MIB / (problem->columns * WORD);
+    return gl_min(rows < 8 ? gl_max(rows, 1) : rows - rows % 8, gl_two_to(problem->log_rows));
+}
+
+uint32_t gl_levels_within_batch(const gl_plan *plan, const gl_problem *problem)
+{
+    return problem->bit_reversed
+               ? plan->dropped_levels
+               : (uint32_t)gl_min(plan->dropped_levels, gl_log2(plan->job.n_cosets));
+}
+
+gl_blocks gl_plan_blocks(const gl_plan *plan, const gl_problem *problem)
+{
+    uint64_t coset_rows = gl_two_to(plan->log_coset_rows);
+    uint64_t batch_rows = coset_rows * plan->job.n_cosets;
+    uint64_t job_bytes = batch_rows * plan->job.columns * WORD;
+    gl_blocks blocks = {
+        .coefficients = (plan->spills ? plan->window_columns : problem->columns) * WORD
+                        << problem->log_rows,
+        .tile =
+            plan->keeps_extension ? problem->columns * WORD << gl_log_leaves(problem) : job_bytes,
+        .staged_values = problem->stages_values ? job_bytes : 0};
+    if (plan->log_coset_rows != problem->log_rows)
+        blocks.resized = coset_rows * plan->job.columns * WORD;
+    if (!problem->hashed)
+        return blocks;
+
+    if (plan->job.columns < problem->columns)
+        blocks.states = gl_state_bytes(problem->hash, batch_rows, problem->columns);
+    if (plan->dropped_levels > 0) {
+        uint32_t within = gl_levels_within_batch(plan, problem);
+        uint64_t waiting = (plan->dropped_levels - within) * coset_rows;
+        blocks.leaves =
+            (batch_rows + (within ? batch_rows / 2 : 0) + waiting) * sizeof(goldleaf_digest);
+    }
+    blocks.tree = 2 * sizeof(goldleaf_digest) << (gl_log_leaves(problem) - plan->dropped_levels);
+    return blocks;
+}
+
+static uint64_t plan_bytes(const gl_plan *plan, const gl_device *device, const gl_problem *problem)
+{
+    gl_blocks blocks = gl_plan_blocks(plan, problem);
+    gl_job_size window = {plan->window_columns, 1};
+    uint64_t scratch =
+        gl_max(device->backend->scratch_bytes(device, problem->log_rows, window),
+               device->backend->scratch_bytes(device, plan->log_coset_rows, plan->job));
+    /* A chunk of a stream, and its transpose on the way to a spill file. */
+    if (!device->is_gpu)
+        scratch = gl_max(scratch, 2 * gl_chunk_rows(problem) * problem->columns * WORD);
+    return blocks.coefficients + blocks.resized + blocks.tile + blocks.staged_values +
+           blocks.states + blocks.leaves + blocks.tree + scratch;
+}
+
+static void set_job(gl_plan *plan, const gl_problem *problem, gl_job_size job)
+{
+    bool folds = plan->log_coset_rows < problem->log_rows;
+    uint64_t n_cosets = gl_min(job.n_cosets, GL_MAX_COSETS);
+    n_cosets = gl_min(n_cosets, gl_two_to(gl_log_leaves(problem) - plan->log_coset_rows));
+    /* A batch must not span two digests of the tree's lowest level. */
+    if (plan->dropped_levels > 0 && !problem->bit_reversed)
+        n_cosets = gl_min(n_cosets, gl_two_to(plan->dropped_levels));
+    plan->job =
+        (gl_job_size){gl_min(job.columns, problem->columns), folds ? 1 : (uint32_t)n_cosets};
+    plan->window_columns = folds ? 1 : plan->job.columns;
+}
+
+/* Gives the plan the device's best job, shrunk until it fits the budget or can shrink no more.
+ * Returns the bytes that the plan then takes. */
+static uint64_t size_job(gl_plan *plan, const gl_device *device, const gl_problem *problem,
+                         uint64_t budget)
+{
+    gl_workload workload = {.log_rows = plan->log_coset_rows,
+                            .columns = problem->columns,
+                            .n_cosets = gl_two_to(gl_log_leaves(problem) - plan->log_coset_rows),
+                            .hashed = problem->hashed,
+                            .hash = problem->hash,
+                            .uploads = problem->uploads || plan->spills,
+                            .downloads = problem->stages_values,
+                            .writes_values = problem->writes_values,
+                            .keeps_tiles = plan->keeps_extension};
+    set_job(plan, problem, device->backend->best_job_size(device, &workload));
+    for (;;) {
+        uint64_t n_bytes = plan_bytes(plan, device, problem);
+        gl_job_size job = plan->job;
+        if (n_bytes <= budget || (job.n_cosets == 1 && job.columns <= GL_BLOCK_COLUMNS))
+            return n_bytes;
+        if (job.n_cosets > 1)
+            job.n_cosets /= 2;
+        else
+            job.columns = gl_round_up(job.columns / 2, GL_BLOCK_COLUMNS);
+        set_job(plan, problem, job);
+    }
+}
+
+typedef struct search {
+    const gl_device *device;
+    const gl_problem *problem;
+    uint64_t budget;
+    uint64_t least_bytes; /* of the plans tried */
+} search;
+
+static bool fits(gl_plan *plan, search *among)
+{
+    uint64_t n_bytes = size_job(plan, among->device, among->problem, among->budget);
+    among->least_bytes = gl_min(among->least_bytes, n_bytes);
+    return n_bytes <= among->budget;
+}
+
+/* Tries the plan's coset size with ever fewer levels of the tree. */
+static bool fits_with_some_tree(gl_plan *plan, search *among)
+{
+    const gl_problem *problem = among->problem;
+    uint32_t most = problem->bit_reversed ? plan->log_coset_rows
+                                          : gl_log_leaves(problem) - plan->log_coset_rows;
+    if (!problem->hashed || problem->keep == GOLDLEAF_KEEP_TREE)
+        most = 0;
+    for (plan->dropped_levels = (uint32_t)gl_min(USUAL_DROPPED_LEVELS, most);
+         plan->dropped_levels <= most; plan->dropped_levels++)
+        if (fits(plan, among))
+            return true;
+    return false;
+}
+
+/* Goes through the plans from the fastest to the leanest, and stops at the first that fits. */
+static bool find_plan(gl_plan *plan, search *among)
+{
+    const gl_problem *problem = among->problem;
+    uint32_t smallest = (uint32_t)gl_min(LEAST_LOG_COSET_ROWS, gl_log_leaves(problem));
+    uint32_t usual = (uint32_t)gl_max(problem->log_rows, smallest);
+    if (problem->hashed && problem->keep == GOLDLEAF_KEEP_EVERYTHING) {
+        *plan = (gl_plan){.log_coset_rows = usual, .keeps_extension = true};
+        if (fits(plan, among))
+            return true;
+    }
+    for (int spills = 0; spills <= 1; spills++) {
+        uint32_t most_fold = spills ? MOST_LOG_FOLD : CHEAP_LOG_FOLD;
+        for (uint32_t fold = 0; fold <= gl_min(most_fold, usual - smallest); fold++) {
+            *plan = (gl_plan){.log_coset_rows = usual - fold, .spills = spills};
+            if (fits_with_some_tree(plan, among))
+                return true;
+        }
+    }
+    return false;
+}
+
+uint64_t gl_least_bytes(const gl_device *device, const gl_problem *problem)
+{
+    gl_plan plan;
+    search among = {device, problem, 0, UINT64_MAX};
+    (void)find_plan(&plan, &among);
+    return among.least_bytes;
+}
+
+goldleaf_status gl_make_plan(gl_plan *plan, gl_device *device, const gl_problem *problem)
+{
+    uint64_t budget = problem->budget ? problem->budget : UINT64_MAX;
+    search among = {device, problem, budget, UINT64_MAX};
+    if (!find_plan(plan, &among))
+        return GL_REFUSE(device->call,
+                         "a memory budget of %" PRIu64 " bytes is too small: this commitment needs "
+                         "at least %" PRIu64 " (%" PRIu64 " MiB)",
+                         budget, among.least_bytes, gl_divide_up(among.least_bytes, MIB));
+
+    /* Whoever keeps only coefficients wants little memory, however many threads there are. */
+    if (problem->hashed && problem->keep == GOLDLEAF_KEEP_COEFFICIENTS && !device->is_gpu) {
+        uint64_t modest = 2 * (problem->columns * WORD << problem->log_rows) + 32 * MIB;
+        (void)size_job(plan, device, problem, gl_min(budget, modest));
+    }
+
+    /* Asking a GPU what is free is slow, and needless when the last call left enough behind. */
+    uint64_t n_bytes = plan_bytes(plan, device, problem);
+    if (!device->is_gpu || n_bytes <= device->pool.idle_bytes)
+        return GOLDLEAF_OK;
+    uint64_t free_bytes = device->backend->free_bytes(device);
+    /* The driver rounds each allocation up, and loads kernels into the same memory. */
+    uint64_t margin = gl_min(free_bytes / 4, 256 * MIB);
+    among.budget = gl_min(budget, free_bytes - margin + device->pool.idle_bytes);
+    if (find_plan(plan, &among))
+        return GOLDLEAF_OK;
+    return GL_FAIL(device->call, GOLDLEAF_ERROR_MEMORY,
+                   "out of GPU memory: %" PRIu64 " MiB are free, and at least %" PRIu64
+                   " MiB are needed",
+                   among.budget / MIB, gl_divide_up(among.least_bytes, MIB));
+}

@@ -1,0 +1,64 @@
+/* LDE and commit are one algorithm: for each batch of cosets, for each group of columns, evaluate.
+ * A plan sizes those steps, and says what is kept and where, so that the whole fits a budget. */
+#ifndef GL_PLAN_H
+#define GL_PLAN_H
+
+#include "backend.h"
+
+/* What is to be computed. */
+typedef struct gl_problem {
+    uint32_t log_rows, log_blowup;
+    uint64_t columns;
+    goldleaf_convention convention;
+    uint64_t shift;
+    bool bit_reversed;
+    bool hashed;
+    goldleaf_hash hash;
+    goldleaf_keep keep;
+    uint64_t budget;    /* the caller's; 0 if there is none */
+    bool uploads;       /* the device cannot address the trace */
+    bool writes_values; /* the caller takes the extension */
+    bool stages_values; /* and the device cannot write it there directly */
+} gl_problem;
+
+typedef struct gl_plan {
+    /* A coset usually has as many rows as the trace. With fewer, the coefficients are folded for
+     * each coset, which saves memory; a tiny trace is padded to more, which saves steps. */
+    uint32_t log_coset_rows;
+    gl_job_size job;
+    uint64_t window_columns; /* coefficients are interpolated and fetched this many at a time */
+    uint32_t dropped_levels; /* of the tree, from the leaves up */
+    bool keeps_extension;
+    bool spills; /* the coefficients are not in the device's memory */
+} gl_plan;
+
+/* The blocks of device memory that a plan takes, in bytes; 0 for those that it does without. */
+typedef struct gl_blocks {
+    uint64_t coefficients; /* all of them, or the window onto a spill */
+    uint64_t resized;      /* a group's coefficients, folded or padded to a coset's rows */
+    uint64_t tile;         /* a job's values, or the whole extension if it is kept */
+    uint64_t staged_values;
+    uint64_t states;
+    uint64_t leaves; /* a batch's, then the levels on the way to the tree's lowest one */
+    uint64_t tree;
+} gl_blocks;
+
+static inline uint32_t gl_log_leaves(const gl_problem *problem)
+{
+    return problem->log_rows + problem->log_blowup;
+}
+
+/* The fastest plan that fits the caller's budget and the device's free memory. */
+goldleaf_status gl_make_plan(gl_plan *plan, gl_device *device, const gl_problem *problem);
+
+uint64_t gl_least_bytes(const gl_device *device, const gl_problem *problem);
+
+gl_blocks gl_plan_blocks(const gl_plan *plan, const gl_problem *problem);
+
+/* How many of the dropped levels merge leaves of the same batch of cosets. */
+uint32_t gl_levels_within_batch(const gl_plan *plan, const gl_problem *problem);
+
+/* The rows that are read from a stream at a time. */
+uint64_t gl_chunk_rows(const gl_problem *problem);
+
+#endif

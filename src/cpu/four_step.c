@@ -1,0 +1,220 @@
+/* Sizes and runs the sweeps of four_step.h. */
+#include "cpu/four_step.h"
+
+#include "math/bits.h"
+#include "os.h"
+
+#include <string.h>
+
+#define WORD sizeof(uint64_t)
+#define NANOSECONDS_PER_LEVEL 0.2
+/* About what stays in a shared last-level cache from one sweep to the next. */
+#define CACHE_BYTES (UINT64_C(8) << 20)
+
+GL_DECLARE_KERNELS(gl_four_step_kernels, gl_four_step);
+
+typedef struct split {
+    const gl_four_step_kernels *kernels;
+    uint32_t log_n1, log_n2;
+} split;
+
+static split split_rows(const gl_cpu *cpu, uint32_t log_rows)
+{
+    /* A band has at least GL_BLOCK_ROWS rows, which also leaves n1 and n2 a vector each. */
+    if (gl_two_to(log_rows) < GL_BLOCK_ROWS)
+        return (split){&gl_four_step_portable, 0, log_rows};
+    const gl_four_step_kernels *kernels = GL_SELECT_KERNELS(cpu->isa, gl_four_step);
+
+    /* Whole radix-16 passes are cheapest, and the second sweep's strips should stay small. */
+    static const uint8_t best_log_n2[] = {[6] = 3, 3, 4, 3, 4, 4, 4,  7,  7, 7,
+                                          8,       8, 8, 8, 8, 9, 10, 11, 12};
+    uint32_t log_n2 = log_rows < sizeof best_log_n2 ? best_log_n2[log_rows] : log_rows / 2;
+    log_n2 = (uint32_t)gl_max(log_n2, gl_log2(GL_BLOCK_ROWS) - kernels->log_lanes);
+    return (split){kernels, log_rows - log_n2, log_n2};
+}
+
+uint64_t gl_cpu_tile_position(const gl_device *device, uint32_t log_rows, uint64_t point)
+{
+    split sizes = split_rows((const gl_cpu *)device, log_rows);
+    uint32_t log_lanes = sizes.kernels->log_lanes;
+    uint64_t k1 = point % gl_two_to(sizes.log_n1), lane = k1 % gl_two_to(log_lanes);
+    return ((k1 - lane) << sizes.log_n2) +
+           (gl_reverse_bits(point >> sizes.log_n1, sizes.log_n2) << log_lanes) + lane;
+}
+
+static uint64_t worker_words(split sizes, uint64_t hash_words)
+{
+    uint64_t lanes = gl_two_to(sizes.kernels->log_lanes);
+    uint64_t n1 = gl_two_to(sizes.log_n1), n2 = gl_two_to(sizes.log_n2);
+    uint64_t first = (GL_STRIPS + 1) * (n1 + 1) * lanes;
+    uint64_t second = gl_round_up((GL_STRIPS * (n2 + 1) + 2 * n2) * lanes, 8) +
+                      hash_words * gl_round_up(n2 * lanes, GL_BLOCK_ROWS);
+    return gl_round_up(gl_max(first, second), 8);
+}
+
+/* The words for each row of a band that hash_band() needs. */
+static uint64_t hash_words(const gl_absorb *step)
+{
+    if (!step)
+        return 0;
+    return 4 + (step->states ? 0 : gl_state_words(step->options.hash, step->width));
+}
+
+static uint64_t n_bands(split sizes, uint64_t n_cosets)
+{
+    return n_cosets << (sizes.log_n1 - sizes.kernels->log_lanes);
+}
+
+static uint64_t shared_bytes(split sizes, uint64_t n_cosets, uint64_t n_threads)
+{
+    return n_threads * sizeof(double[8]) + (n_cosets * sizeof(gl_twiddle) << sizes.log_n1);
+}
+
+static uint32_t threads_for(const gl_cpu *cpu, split sizes, gl_job_size size, double nanoseconds)
+{
+    return gl_threads_for(cpu, n_bands(sizes, size.n_cosets) * size.columns, nanoseconds);
+}
+
+static void shape_patches(gl_four_step *job, split sizes)
+{
+    bool by_rows = job->in.column_stride == 1 && job->in.row_stride > 1;
+    job->strip_columns = by_rows ? gl_min(GL_STRIPS, job->in.columns) : 1;
+    job->strip_vectors = gl_min(gl_two_to(gl_log2(GL_STRIPS / job->strip_columns)),
+                                gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes));
+}
+
+static goldleaf_status sweep(gl_cpu *cpu, gl_four_step *job, split sizes, uint32_t n_threads)
+{
+    const gl_coset_job *cosets = job->cosets;
+    uint64_t n_patches = gl_divide_up(job->in.columns, job->strip_columns) *
+                         (gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes) / job->strip_vectors);
+    GL_TRY(gl_parallel_for(cpu, n_threads, n_patches, sizes.kernels->first_sweep, job));
+    uint64_t bands = n_bands(sizes, cosets->n_cosets);
+    GL_TRY(gl_parallel_for(cpu, n_threads, bands, sizes.kernels->second_sweep, job));
+
+    double hashing = 0;
+    for (uint32_t worker = 0; worker < n_threads; worker++)
+        hashing += job->seconds[worker][0] / (double)gl_min(n_threads, bands);
+    cpu->device.call->timings.hash += hashing;
+    cpu->phase_start += hashing;
+    return GOLDLEAF_OK;
+}
+
+/* Completes a job that has its inputs, its scales and its `cosets`, and runs it. */
+static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
+{
+    const gl_coset_job *cosets = job.cosets;
+    split sizes = split_rows(cpu, cosets->log_rows);
+    uint64_t n1 = gl_two_to(sizes.log_n1), n2 = gl_two_to(sizes.log_n2);
+    job.cpu = cpu;
+    job.first = gl_passes_for(cpu, gl_pow(cosets->root, n2), sizes.log_n1);
+    job.second = gl_passes_for(cpu, gl_pow(cosets->root, n1), sizes.log_n2);
+    if (!job.first || !job.second)
+        return GOLDLEAF_ERROR_MEMORY;
+    shape_patches(&job, sizes);
+    job.streams = cosets->values.rows * cosets->values.columns * WORD > CACHE_BYTES;
+
+    double row_nanoseconds =
+        NANOSECONDS_PER_LEVEL * (cosets->log_rows + 4) * (double)cosets->columns;
+    if (cosets->absorb)
+        row_nanoseconds += gl_cpu_block_nanoseconds(cpu, cosets->absorb->options.hash) *
+                           (double)gl_divide_up(cosets->columns, GL_BLOCK_COLUMNS);
+    uint32_t n_threads = threads_for(cpu, sizes, (gl_job_size){cosets->columns, cosets->n_cosets},
+                                     row_nanoseconds * (double)(n1 * n2 * cosets->n_cosets));
+
+    job.scratch_words = worker_words(sizes, hash_words(cosets->absorb));
+    job.scratch = gl_pool_take(&cpu->device, n_threads * job.scratch_words * WORD +
+                                                 shared_bytes(sizes, cosets->n_cosets, n_threads));
+    if (!job.scratch)
+        return GOLDLEAF_ERROR_MEMORY;
+    job.seconds = (double(*)[8])(job.scratch + n_threads * job.scratch_words);
+    memset(job.seconds, 0, n_threads * sizeof *job.seconds);
+    if (cosets->n_cosets > 1 || cosets->shifts[0] != 1) {
+        gl_twiddle *shifted = (gl_twiddle *)(job.seconds + n_threads);
+        for (uint32_t coset = 0; coset < cosets->n_cosets; coset++)
+            gl_shift_twiddles(shifted + coset * n1, job.first, gl_pow(cosets->shifts[coset], n2));
+        job.shifted = shifted;
+    }
+    goldleaf_status status = sweep(cpu, &job, sizes, n_threads);
+    gl_pool_give(&cpu->device, job.scratch);
+    return status;
+}
+
+goldleaf_status gl_cpu_evaluate(gl_device *device, const gl_coset_job *job)
+{
+    uint64_t rows = gl_two_to(job->log_rows);
+    uint64_t form = job->values.form == GOLDLEAF_FORM_MONTGOMERY ? GL_TO_MONTGOMERY : 1;
+    bool needs_plain = job->absorb || job->keep_tile;
+    return run(gl_as_cpu(device), (gl_four_step){.cosets = job,
+                                                 .in = {.data = (uint64_t *)job->coefficients,
+                                                        .rows = rows,
+                                                        .columns = job->columns,
+                                                        .row_stride = 1,
+                                                        .column_stride = rows},
+                                                 .scale = needs_plain ? 1 : form,
+                                                 .out_scale = needs_plain ? form : 1,
+                                                 .out_ratio = 1});
+}
+
+/* Enough columns to fill the cache, in whole blocks, and never more than there are. */
+static uint64_t group_columns(uint32_t log_rows, uint64_t columns)
+{
+    uint64_t cached = CACHE_BYTES / 2 / WORD >> log_rows;
+    return gl_min(columns, gl_max(GL_BLOCK_COLUMNS, cached));
+}
+
+goldleaf_status gl_four_step_ntt(gl_cpu *cpu, const gl_ntt_job *job)
+{
+    uint64_t group = group_columns(job->log_rows, job->in.columns);
+    gl_coset_job cosets = {.log_rows = job->log_rows,
+                           .root = job->inverse ? gl_pow(job->root, job->in.rows - 1) : job->root,
+                           .n_cosets = 1,
+                           .shifts = {job->inverse ? 1 : job->shift},
+                           .bit_reversed = job->bit_reversed && !job->inverse,
+                           .tile = gl_pool_take(&cpu->device, group * WORD << job->log_rows),
+                           .tile_cosets = 1,
+                           .value_map.row_step = 1};
+    gl_four_step step = {.cosets = &cosets,
+                         .in_reversed = job->bit_reversed && job->inverse,
+                         .scale = gl_mul(gl_form_factor(job->out.form, job->in.form),
+                                         job->inverse ? gl_inverse_of_two_to(job->log_rows) : 1),
+                         .out_scale = 1,
+                         .out_ratio = job->inverse && job->shift != 1 ? gl_inverse(job->shift) : 1};
+
+    goldleaf_status status = cosets.tile ? GOLDLEAF_OK : GOLDLEAF_ERROR_MEMORY;
+    for (uint64_t first = 0; status == GOLDLEAF_OK && first < job->in.columns; first += group) {
+        cosets.columns = gl_min(group, job->in.columns - first);
+        cosets.values = goldleaf_matrix_columns(job->out, first, cosets.columns);
+        step.in = goldleaf_matrix_columns(job->in, first, cosets.columns);
+        status = run(cpu, step);
+    }
+    gl_pool_give(&cpu->device, cosets.tile);
+    return status;
+}
+
+uint64_t gl_cpu_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job_size size)
+{
+    const gl_cpu *cpu = (const gl_cpu *)device;
+    split sizes = split_rows(cpu, log_rows);
+    uint64_t most_hash_words = 4 + gl_max(gl_state_words(GOLDLEAF_HASH_RP64, size.columns),
+                                          gl_state_words(GOLDLEAF_HASH_BLAKE3, size.columns));
+    uint64_t n_threads = gl_min(cpu->threads, n_bands(sizes, size.n_cosets) * size.columns);
+    return (group_columns(log_rows, size.columns) * WORD << log_rows) +
+           n_threads * worker_words(sizes, most_hash_words) * WORD +
+           shared_bytes(sizes, size.n_cosets, n_threads);
+}
+
+gl_job_size gl_cpu_best_job_size(const gl_device *device, const gl_workload *workload)
+{
+    const gl_cpu *cpu = (const gl_cpu *)device;
+    split sizes = split_rows(cpu, workload->log_rows);
+    gl_job_size size = {group_columns(workload->log_rows, workload->columns), 1};
+
+    /* More cosets share the reading of the coefficients, and give threads enough bands to finish
+     * together. */
+    while (size.n_cosets < gl_min(workload->n_cosets, GL_MAX_COSETS) &&
+           ((2 * size.n_cosets * size.columns * WORD << workload->log_rows) <= CACHE_BYTES / 2 ||
+            n_bands(sizes, size.n_cosets) < UINT64_C(16) * cpu->threads))
+        size.n_cosets *= 2;
+    return size;
+}

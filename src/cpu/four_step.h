@@ -1,0 +1,44 @@
+/* The CPU's fastest transform, behind the `auto` NTT, LDE and commit: Bailey's four-step algorithm,
+ * with two sweeps over memory and vector lanes that run along each column.
+ *
+ * With n = n1 * n2, input j = j1 * n2 + j2 and output k = k1 + n1 * k2:
+ *   1. for each j2, transform over j1 (lanes are neighbouring j2), and transpose into `work`;
+ *   2. for each k1, multiply by (shift * root^k1)^j2 and transform over j2 (lanes are neighbouring
+ *      k1). These values are hashed and written while they are in the cache.
+ * No table has more than max(n1, n2) entries. A column of `work`, and of a tile that is kept, is
+ * indexed [k1 / lanes][j2, then k2 bit-reversed][k1 % lanes]. */
+#ifndef GL_FOUR_STEP_H
+#define GL_FOUR_STEP_H
+
+#include "cpu/twiddles.h"
+
+/* A task holds up to this many small transforms, so that it moves whole cache lines. */
+#define GL_STRIPS GL_BLOCK_COLUMNS
+
+typedef struct gl_four_step {
+    const gl_cpu *cpu;
+    const gl_coset_job *cosets; /* its coefficients are ignored; its tile is `work` */
+    goldleaf_matrix in;
+    bool in_reversed;
+    uint64_t scale;                /* multiplies every value */
+    uint64_t out_scale, out_ratio; /* value k is written times out_scale * out_ratio^k */
+    bool streams;                  /* the output is too large for the cache */
+
+    const gl_passes *first, *second; /* of n1 and of n2 points */
+    const gl_twiddle *shifted;       /* n1 for each coset; NULL if the only shift is 1 */
+    uint64_t strip_columns;          /* columns in a task of the first sweep */
+    uint64_t strip_vectors;          /* vectors of j2 in such a task */
+
+    uint64_t *scratch;
+    uint64_t scratch_words; /* for each worker */
+    double (*seconds)[8];   /* for each worker, on a line of its own: what it spent hashing */
+} gl_four_step;
+
+typedef struct gl_four_step_kernels {
+    uint32_t log_lanes;
+    gl_task first_sweep, second_sweep;
+} gl_four_step_kernels;
+
+goldleaf_status gl_four_step_ntt(gl_cpu *cpu, const gl_ntt_job *job);
+
+#endif

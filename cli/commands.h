@@ -12,6 +12,7 @@ extern const cli_command cli_merkle_command;
 extern const cli_command cli_verify_command;
 extern const cli_command cli_sort_command;
 extern const cli_command cli_random_command;
+extern const cli_command cli_bench_command;
 extern const cli_command cli_devices_command;
 
 #endif

@@ -7,9 +7,9 @@
 static const char PROGRAM[] = "goldleaf";
 
 static const cli_command *const COMMANDS[] = {
-    &cli_commit_command, &cli_ntt_command,    &cli_lde_command,
-    &cli_hash_command,   &cli_merkle_command, &cli_verify_command,
-    &cli_sort_command,   &cli_random_command, &cli_devices_command,
+    &cli_commit_command, &cli_ntt_command,     &cli_lde_command,  &cli_hash_command,
+    &cli_merkle_command, &cli_verify_command,  &cli_sort_command, &cli_random_command,
+    &cli_bench_command,  &cli_devices_command,
 };
 
 static void print_overview(void)

@@ -56,3 +56,5 @@ foreach(target avx2 avx512 neon cuda)
     goldleaf_add_test(every-subject-on-${target} --has ${target})
   endif()
 endforeach()
+
+include(cli/faulty.cmake)

@@ -1,8 +1,10 @@
 /* The goldleaf command: finds the subcommand, and reports its failure. */
 #include "commands.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char PROGRAM[] = "goldleaf";
 
@@ -57,7 +59,17 @@ static cli_status run(int argc, char **argv)
     return cli_fail(CLI_BAD_INPUT, "there is no command \"%s\"; see %s --help", name, PROGRAM);
 }
 
+/* If a standard descriptor was closed, the next file would take its number, and the root would be
+ * printed into that file. Opened the wrong way round, /dev/null keeps it taken and failing. */
+static void reserve_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    reserve_standard_descriptors();
     return cli_finish(PROGRAM, run(argc, argv));
 }

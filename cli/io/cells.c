@@ -65,11 +65,24 @@ static cli_span drop_comment(cli_span line)
     return is_typo ? line : (cli_span){line.start, mark};
 }
 
+static const char *find_unquoted(cli_span text, char c)
+{
+    const char *first = find(text, c);
+    if (!first || !find((cli_span){text.start, first}, '"'))
+        return first;
+    for (bool is_quoted = false; text.start < text.end; text.start++) {
+        is_quoted ^= *text.start == '"';
+        if (*text.start == c && !is_quoted)
+            return text.start;
+    }
+    return NULL;
+}
+
 static char find_separator(cli_span line)
 {
-    if (find(line, ';'))
+    if (find_unquoted(line, ';'))
         return ';';
-    const char *tab = find(line, '\t');
+    const char *tab = find_unquoted(line, '\t');
     if (!tab)
         return find(line, ',') ? ',' : ' ';
     /* The line is trimmed, so there is text on both sides. Beside a comma, a tab only aligns. */

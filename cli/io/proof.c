@@ -9,7 +9,8 @@
 #include <stdlib.h>
 
 enum {
-    FORMAT = 1
+    FORMAT = 1,
+    MAX_VALUES = CLI_MAX_PROOF_COLUMNS + 4096 /* a row, a path, and keys that others add */
 };
 
 cli_status cli_proofs_open(cli_output *outputs[CLI_MAX_OPENINGS], const cli_arguments *arguments,
@@ -151,11 +152,23 @@ static cli_status from_json(cli_proof *proof, const json_t *json, const char *na
     return cli_fail(CLI_NOT_VALID, CLI_INVALID "its hash is not one that goldleaf knows");
 }
 
+/* An upper bound. Parsed, a value of three bytes such as "{}," takes hundreds. */
+static uint64_t count_values(cli_span text)
+{
+    uint64_t count = 0;
+    for (const char *c = text.start; c < text.end; c++)
+        count += *c == ',' || *c == '[' || *c == '{';
+    return count;
+}
+
 static cli_status parse(cli_proof *proof, cli_span text, const char *name)
 {
     if (cli_span_length(text) > CLI_MAX_PROOF_BYTES)
         return cli_fail(CLI_BAD_INPUT, "%s is larger than a proof's limit of %" PRIu64 " MiB", name,
                         CLI_MAX_PROOF_BYTES / CLI_MIB);
+    if (count_values(text) > MAX_VALUES)
+        return cli_fail(CLI_BAD_INPUT, "%s has more values than a proof's limit of %d", name,
+                        MAX_VALUES);
     if (cli_starts_with(text, CLI_BYTE_ORDER_MARK))
         text.start += strlen(CLI_BYTE_ORDER_MARK);
     json_error_t error;

@@ -1,0 +1,284 @@
+"""Text gives the clean file's result, or a message that names the line and the cause."""
+
+import csv
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from harness import (
+    BAD_INPUT,
+    P,
+    dft,
+    line,
+    refusal,
+    run,
+    save,
+    splitmix,
+    to_text,
+    transformed,
+    vectors,
+)
+from hypothesis import given
+from hypothesis import strategies as st
+
+BIG = splitmix(1, 4, 3)
+SMALL = BIG % np.uint64(10**9)
+CLEAN = to_text(BIG)
+
+
+def savetxt(matrix, **options):
+    buffer = io.StringIO()
+    np.savetxt(buffer, matrix, **options)
+    return buffer.getvalue()
+
+
+def frame(matrix):
+    return pd.DataFrame(matrix, columns=list("abc")[: matrix.shape[1]])
+
+
+SAME = {
+    "semicolons": to_text(BIG, ";"),
+    "tabs": to_text(BIG, "\t"),
+    "aligned": to_text(BIG, " ", spell="{:>24}".format),
+    "comma and space": to_text(BIG, " , "),
+    "comma and tab": to_text(BIG, ",\t"),
+    "indented": "".join(f"\t{row}\n" for row in CLEAN.split()),
+    "hex": to_text(BIG, spell=hex),
+    "upper hex": to_text(BIG, spell="0X{:016X}".format),
+    "leading zeros": to_text(BIG, spell="{:030}".format),
+    "plus signs": to_text(BIG, spell="+{}".format),
+    "BOM": "\ufeff" + CLEAN,
+    "BOM and quotes": "\ufeff" + to_text(BIG, spell='"{}"'.format),
+    "joined files with BOMs": "\ufeff" + to_text(BIG[:2]) + "\ufeff" + to_text(BIG[2:]),
+    "CRLF": to_text(BIG, ending="\r\n"),
+    "CR": to_text(BIG, ending="\r"),
+    "CRCRLF": to_text(BIG, ending="\r\r\n"),
+    "no last newline": CLEAN.strip(),
+    "single quotes": to_text(BIG, " ", spell="'{}'".format),
+    "text formulas": to_text(BIG, spell='="{}"'.format),
+    "text prefixes": to_text(BIG, spell="'{}".format),
+    "no-break spaces": to_text(BIG, spell="\u00a0{}\u200b".format),
+    "blank lines": "\n \n" + to_text(BIG, ending="\n\t\n\n"),
+    "separator lines": ",,\n" + to_text(BIG, ending='\n;;\n, ,\n"","",""\n'),
+    "trailing separators": to_text(BIG, ending=",,\n"),
+    "trailing tabs": to_text(BIG, "\t", "\t\n"),
+    "comments": "# 1,2,3\n" + to_text(BIG, ending=' # 4; 5\n  #6,7,8\n"# a, b",,\n'),
+    "tight comments": to_text(BIG, ending="#note\n"),
+    "titles": "Trace of run 7,,\nExported 2024-01-01\n\na,b,c\n" + CLEAN,
+    "centred title": ",Trace,\n,,\nc0,c1,c2\n" + CLEAN,
+    "sep line": "sep=;\r\na;b;c\r\n" + to_text(BIG, ";", "\r\n"),
+    "header with a number": "a,b,3\n" + CLEAN,
+    "header in Greek": "\u03b11,\u03b12,\u03b13\n" + CLEAN,
+    "header in Latin-1": "\xe9tape,a,b\n".encode("latin-1") + CLEAN.encode(),
+    "header over two lines": '"first\ncolumn",b,c\n' + CLEAN,
+    "header with separators inside": 'a,"b, 2","c;3"\n' + CLEAN,
+    "savetxt": savetxt(BIG, fmt="%d", header="a b c\n1 2 3", footer="end"),
+    "pandas": frame(BIG).to_csv(index=False),
+    "pandas, all quoted": frame(BIG).to_csv(index=False, quoting=csv.QUOTE_ALL, sep=";"),
+    "pandas to_string": frame(BIG).to_string(index=False),
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_same_as_the_clean_file(name):
+    assert transformed(save("t.csv", SAME[name])) == dft(BIG)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [savetxt(SMALL), frame(SMALL).astype(float).to_csv(index=False)],
+    ids=["savetxt", "pandas"],
+)
+def test_floats_that_cannot_have_been_rounded(text):
+    assert transformed(save("t.txt", text)) == dft(SMALL)
+
+
+@pytest.mark.parametrize("title", ["x", "l1", "column0", "Run 7", '"value"'])
+def test_a_single_column_under_a_title(title):
+    assert transformed("-", feed=f"{title}\n0\n1\n".encode()) == dft([[0], [1]])
+
+
+BAD_CELLS = {
+    str(P): "below p",
+    hex(P): "below p",
+    str(2**64 + 5): "below p",
+    "0x1" + "0" * 16: "below p",
+    "9" * 400: "below p",
+    "-1": "negative",
+    "\u22121": "negative",
+    "1.5": "fractional",
+    ".5": "fractional",
+    "1.5e-3": "fractional",
+    "1.000": "thousands",
+    "1.234.567": "thousands",
+    '"1,234"': "thousands",
+    "1 234": "thousands",
+    "1\u202f234": "thousands",
+    "1_000": "thousands",
+    "1.84467E+19": "rounded",
+    "1.23457E+11": "rounded",
+    "1e3": "rounded",
+    "1e99999999999999999999": "rounded",
+    "9.007199254740992000e+15": "rounded",
+    "9007199254740992.0": "rounded",
+    "": "empty",
+    '""': "empty",
+    "NaN": "missing",
+    "#N/A": "missing",
+    "#VALUE!": "missing",
+    "12O4": "not a whole number",
+    "l2": "not a whole number",
+    "12#4": "not a whole number",
+    "0x": "not a whole number",
+    "ff": "not a whole number",
+    '"12': "not a whole number",
+    "\x1b[2J": "not a whole number",
+}
+
+
+@pytest.mark.parametrize("cell", BAD_CELLS, ids=lambda cell: ascii(cell[:24]))
+def test_a_bad_cell_is_refused_wherever_it_is(cell):
+    for row, column in (0, 0), (0, 1), (3, 0), (2, 1):
+        cells = [[str(value) for value in values] for values in BIG]
+        cells[row][column] = cell
+        text = "# note\r\n" + "".join(",".join(values) + "\r\n" for values in cells)
+        message = refusal("hash", save("t.csv", text))
+        assert f"t.csv: line {row + 2}, column {column + 1}: " in message
+        assert BAD_CELLS[cell] in message and "\x1b" not in message
+
+
+def rounded(value):
+    return str(value)[:15].ljust(len(str(value)), "0")
+
+
+REFUSED = {
+    "short row": ("1,2,3\n4,5\n", "line 2, column 3", "ragged"),
+    "long row": ("1 2\n3 4 5\n", "line 2, column 3", "ragged"),
+    "empty last cell": ("1,2,3\n4,5,\n", "line 2, column 3", "empty"),
+    "empty last column": ("a,b,c\n1,2,\n4,5,\n", "line 2, column 3", "empty"),
+    "empty cell among tabs": ("1\t\t3\n4\t\t6\n", "line 1, column 2", "empty"),
+    "empty first cell among tabs": ("1\t2\t3\n\t5\t6\n", "line 2, column 1", "empty"),
+    "missing in one column": (
+        pd.Series([1, None]).to_csv(index=False),
+        "line 3, column 1",
+        "empty",
+    ),
+    "first row missing": ("nan,nan\n1,2\n", "line 1, column 1", "missing"),
+    "first typo among spaces": ("x 2\n3 4\n", "line 1, column 1", "not a number"),
+    "first typo in one column": ("l23\n456\n", "line 1, column 1", "not a whole number"),
+    "first typo, long": ("q2345678901234\n456\n", "line 1, column 1", "not a whole number"),
+    "title of numbers": ("2024 run\n1,2\n", "line 1, column 2", "--skip-rows 1"),
+    "footer": ("1,2\n3,4\nTotal,6\n", "line 3, column 1", "not a whole number"),
+    "second header": ("a,b\n1,2\na,b\n3,4\n", "line 3, column 1", "not a whole number"),
+    "printed array": (str(np.eye(2, dtype=int)), "line 1, column 1", "not a whole number"),
+    "decimal commas": ("1,5;2,5\n", "line 1, column 1", "decimal comma"),
+    "decimal comma, one column": ("1,5;\n2,5;\n", "line 1, column 1", "decimal comma"),
+    "rounded, German": ("1;1,84467E+19\n", "line 1, column 2", "rounded"),
+    "thousands among tabs": ("1,234\t5,678\n", "line 1, column 1", "thousands"),
+    "thousands, one column": ("12,345,678\n9,034,567\n", "line 2, column 2", "thousands"),
+    "whole line quoted": ('"1,2,3"\n', "line 1, column 1", "separator"),
+    "rounded to 15 digits": (to_text(BIG, spell=rounded), "line 1, column 1", "spreadsheet"),
+    "savetxt's default": (savetxt(BIG), "line 1, column 1", "rounded"),
+    "index": (frame(BIG).to_csv(), "line 1, column 1", "index"),
+    "index, tabs": (frame(BIG).to_csv(sep="\t"), "line 1, column 1", "index"),
+    "index, numbered": (pd.DataFrame(BIG).to_csv(), "line 1, column 1", "index"),
+    "index, filtered": (frame(BIG)[::2].to_csv(), "line 1, column 1", "index"),
+    "index, saved twice": ("Unnamed: 0,a\n0,5\n1,6\n", "line 1, column 1", "index"),
+    "index, no label": (frame(BIG).to_csv(index_label=False), "line 2, column 1", "index"),
+    "index, to_string": (frame(BIG).to_string(), "line 2, column 1", "index"),
+    "index, series": (frame(BIG).a.to_csv(sep="\t"), "line 2, column 1", "index"),
+    "R's write.csv": ('"","a"\n"1",5\n"2",6\n', "line 1, column 1", "index"),
+    "R's write.table": ('"a" "b"\n"1" 5 7\n"2" 6 8\n', "line 2, column 1", "index"),
+    "UTF-16": (CLEAN.encode("utf-16"), "line 1", "UTF-16"),
+    "zeros after a crash": (CLEAN + "\0" * 99, "line 5", "NUL"),
+    "nothing": ("", "t.csv", "empty"),
+    "only a header": ("a,b\n", "t.csv", "empty"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refused_with_place_and_cause(name):
+    content, place, cause = REFUSED[name]
+    message = refusal("hash", save("t.csv", content))
+    assert place in message and cause in message
+
+
+def test_numbers_that_only_look_damaged():
+    round_numbers = [[10**18, 5 * 10**17], [10**19, 123 * 10**15]]
+    for matrix in round_numbers, [[100, 200], [300, 400]]:
+        assert transformed("-", feed=to_text(matrix).encode()) == dft(matrix)
+    assert transformed("-", feed=b"001,002\n100,034\n") == dft([[1, 2], [100, 34]])
+    assert transformed("-", "--as-written", feed=b"12,034\n") == [[12, 34]]
+    exact = [[int(rounded(value)) for value in row] for row in BIG]
+    assert transformed("-", "--as-written", feed=to_text(exact).encode()) == dft(exact)
+
+
+def test_a_header_of_numbers():
+    save("t.csv", "# from pandas\n" + pd.DataFrame(BIG).to_csv(index=False))
+    message = refusal("commit", "t.csv")
+    assert "5 rows" in message and "power of two" in message and "--skip-rows 2" in message
+    assert transformed("t.csv", "--skip-rows", 2) == dft(BIG)
+
+
+def test_skipping_the_header_does_not_hide_an_index():
+    assert "index" in refusal("commit", save("t.csv", pd.DataFrame(BIG).to_csv()), "--skip-rows", 1)
+
+
+def test_columns_must_agree():
+    assert transformed(save("t.csv", CLEAN), "--columns", 3) == dft(BIG)
+    assert "3 columns, where --columns says 4" in refusal("commit", "t.csv", "--columns", 4)
+
+
+def test_a_line_ending_across_two_reads_is_one_ending():
+    for padding in range(2**16 - 4, 2**16 + 1):
+        assert "line 3," in refusal("hash", "-", feed=b"#" * padding + b"\r\n1\r\nx\r\n")
+
+
+def test_leaves_as_people_write_them():
+    case = next(c for c in vectors("merkle") if c["hash"] == "rp64" and c["leaves"] == 4)
+    a, b, c, d = (leaf.tobytes().hex() for leaf in splitmix(case["seed"], 4, 4))
+    text = f'\ufeffdigest\r\n{a}\r\n\r\n"{b.upper()}",\r\n0x{c} # third\r\n {d}'
+    assert line("merkle", save("leaves.csv", text)) == case["root"]
+    for first in a[:-1], a + "0", "g" + a[1:], "abc":
+        assert "line 1, column 1" in refusal("merkle", "-", feed=f"{first}\n{b}\n{c}\n".encode())
+    assert "line 1, column 2" in refusal("merkle", "-", feed=f"{a},{b}".encode())
+    assert "3 leaves" in refusal("merkle", "-", feed=f"{a}\n{b}\n{c}\n".encode())
+
+
+elements = st.sampled_from([0, 1, 2**32 - 1, 2**32 + 1, P - 1]) | st.integers(0, P - 1)
+matrices = st.tuples(st.sampled_from([1, 2, 4]), st.integers(1, 5)).flatmap(
+    lambda shape: st.lists(
+        st.lists(elements, min_size=shape[1], max_size=shape[1]),
+        min_size=shape[0],
+        max_size=shape[0],
+    )
+)
+
+
+@given(matrices, st.data())
+def test_any_mixture_of_harmless_habits(matrix, data):
+    def pick(*choices):
+        return data.draw(st.sampled_from(choices))
+
+    separator, ending = pick(",", ";", "\t", " ", ", ", "   "), pick("\n", "\r\n", "\r")
+    lines = [pick("", "My trace", "# 1 2"), pick("", separator.join("x" for _ in matrix[0]))]
+    for row in matrix:
+        cells = [pick("{}", '"{}"', "0x{:x}", '"0X{:X}"', "{:021}").format(v) for v in row]
+        lines.append(separator.join(cells) + pick("", separator, " ", " # 5"))
+        lines.append(pick("", separator * 2, "#"))
+    text = pick("", "\ufeff") + ending.join(lines)
+    assert transformed("-", feed=text.encode()) == dft(matrix)
+
+
+@given(st.integers(0, len(CLEAN) - 1), st.sampled_from('xlO-.e"$\xe9/:'), st.booleans())
+def test_a_slip_of_the_finger_is_never_read_as_another_matrix(position, character, replaces):
+    text = CLEAN[:position] + character + CLEAN[position + replaces :]
+    result = run("hash", "-", feed=text.encode())
+    if result.returncode == 0:  # as "123." for 123, where the slip changed no digit
+        assert re.findall(r"\d+", text) == re.findall(r"\d+", CLEAN)
+        assert result.stdout == run("hash", "-", feed=CLEAN.encode()).stdout
+    else:
+        assert result.returncode == BAD_INPUT
+        assert f"line {CLEAN.count(chr(10), 0, position) + 1}, column" in result.stderr

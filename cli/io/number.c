@@ -9,7 +9,7 @@
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 #define UNICODE_MINUS "\xE2\x88\x92"
 
-static const char NOT_A_NUMBER[] = "is not a whole number in decimal or 0x hex";
+const char CLI_NOT_A_NUMBER[] = "is not a whole number in decimal or 0x hex";
 static const char FRACTIONAL[] = "is fractional, not a whole number";
 static const char ROUNDED[] = "is a rounded number: a spreadsheet or a float keeps only about 15 "
                               "digits; export the values as integers or as text";
@@ -79,20 +79,18 @@ static bool parse_decimal(decimal *d, cli_span text)
     return text.start == text.end && cli_span_length(d->whole) + cli_span_length(d->fraction) > 0;
 }
 
-/* A float is taken only where it cannot have been rounded: "12.0" from pandas, or the 19 digits of
- * numpy.savetxt's default, and below 2^53, where a double holds every integer. */
+/* A float is taken only where it cannot have been rounded, as in "12.0" from pandas or "1.200e+01"
+ * from numpy.savetxt: every digit is written, and below 2^53 a double holds every integer. */
 static const char *read_float(uint64_t *value, const decimal *d)
 {
-    enum {
-        ROUND_TRIP_DIGITS = 17 /* tell every double from its neighbours */
-    };
     const int64_t n_whole = (int64_t)cli_span_length(d->whole);
     const int64_t n_digits = n_whole + (int64_t)cli_span_length(d->fraction);
     const int64_t point = n_whole + d->exponent;
-    if (!d->has_exponent && (d->has_comma || (n_whole >= 1 && n_whole <= 3 &&
-                                              n_digits == n_whole + 3 && *d->whole.start != '0')))
-        return d->has_comma ? GROUPED
-                            : "is fractional, or has a thousands separator; write plain digits";
+    if (!d->has_exponent && d->has_comma)
+        return GROUPED;
+    const bool may_be_thousands = n_whole >= 1 && n_whole <= 3 && n_digits == n_whole + 3;
+    if (!d->has_exponent && may_be_thousands && *d->whole.start != '0')
+        return "is fractional, or has a thousands separator; write plain digits";
     *value = 0;
     for (int64_t i = 0; i < n_digits; i++) {
         const int digit = (i < n_whole ? d->whole.start[i] : d->fraction.start[i - n_whole]) - '0';
@@ -101,9 +99,7 @@ static const char *read_float(uint64_t *value, const decimal *d)
         if (i < point && (*value = *value * 10 + (uint64_t)digit) >> 53)
             return ROUNDED;
     }
-    if (d->has_exponent && (d->has_comma || point > n_digits || n_digits < ROUND_TRIP_DIGITS))
-        return ROUNDED;
-    return NULL;
+    return d->has_comma || point > n_digits ? ROUNDED : NULL;
 }
 
 static const char *read_unusual(uint64_t *value, cli_span cell)
@@ -119,7 +115,7 @@ static const char *read_unusual(uint64_t *value, cli_span cell)
     /* With the bytes of the no-break spaces, U+00A0 and U+202F, and of the apostrophe U+2019. */
     if (cli_is_digit(*cell.start) && has_only(cell, DIGITS ",.;'_ \t\xC2\xA0\xE2\x80\xAF\x99"))
         return GROUPED;
-    return NOT_A_NUMBER;
+    return CLI_NOT_A_NUMBER;
 }
 
 const char *cli_read_number(uint64_t *value, cli_span cell, cli_values values)
@@ -139,6 +135,10 @@ bool cli_is_meant_as_number(cli_span cell, bool is_alone)
     };
     cli_span rest = cell;
     if (take_one(&rest, DIGITS "+-") || cli_starts_with(cell, UNICODE_MINUS) || is_missing(cell))
+        return true;
+    /* The full-width digits, U+FF10 to U+FF19. */
+    if (cli_starts_with(cell, "\xEF\xBC") && cli_span_length(cell) > 2 &&
+        (unsigned char)cell.start[2] - 0x90U < 10)
         return true;
     /* Punctuation, or the bytes of typographic quotes, and then a digit: "[1", "$5", ".5". */
     (void)take_run(&rest, "\"'`([{<.,=$~*?!\xE2\x80\x98\x99\x9C\x9D");

@@ -5,6 +5,9 @@
 #include "io/digits.h"
 #include "io/source.h"
 
+/* The cause for a cell that resembles no number at all. */
+extern const char CLI_NOT_A_NUMBER[];
+
 /* Gives NULL and the value, or a cause that completes "CELL ...". The cell is not empty. */
 const char *cli_read_number(uint64_t *value, cli_span cell, cli_values values);
 

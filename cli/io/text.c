@@ -19,7 +19,7 @@ typedef struct heading {
     char separator;
     bool starts_unnamed;
     bool is_indented_or_quoted;
-    bool starts_with_number;
+    bool starts_with_number, has_integer;
     bool counts_from_zero; /* 0, 1, 2 ...: pandas's default column names */
 } heading;
 
@@ -48,8 +48,9 @@ static heading describe(const table *t, cli_span line, cli_cells cells)
         const bool is_empty = cell.start == cell.end;
         const bool is_number = cli_is_meant_as_number(cell, !h.n_cells && !cli_cells_left(&cells));
         uint64_t value = 0;
-        h.counts_from_zero &=
-            cli_parse_decimal(&value, cell) == CLI_DIGITS_OK && value == h.n_cells;
+        const bool is_integer = cli_parse_integer(&value, cell) != CLI_DIGITS_MALFORMED;
+        h.has_integer |= is_integer;
+        h.counts_from_zero &= is_integer && value == h.n_cells;
         h.n_empty += is_empty;
         h.n_numbers += is_number;
         if (h.n_cells == 0) {
@@ -62,8 +63,7 @@ static heading describe(const table *t, cli_span line, cli_cells cells)
 
 static bool is_data(const heading *h)
 {
-    return 2 * h->n_numbers >= h->n_cells ||
-           (h->n_numbers && h->n_numbers + h->n_empty == h->n_cells);
+    return 2 * h->n_numbers >= h->n_cells || h->n_numbers + h->n_empty == h->n_cells;
 }
 
 static cli_status refuse_index(const table *t, uint64_t line)
@@ -78,7 +78,7 @@ static cli_status refuse_index(const table *t, uint64_t line)
 static cli_status refuse_cell(const table *t, cli_span cell, uint64_t column, const char *cause)
 {
     const uint64_t line = t->lines.number;
-    if (cell.start == cell.end && column == 1 && t->shape.rows == 0)
+    if (cell.start == cell.end && column == 1 && t->shape.rows == 0 && t->shape.columns > 1)
         return cli_fail(CLI_BAD_INPUT,
                         CLI_PLACE
                         "the cell is empty; if this line is a dataframe's header, save it "
@@ -97,7 +97,7 @@ static cli_status refuse_cell(const table *t, cli_span cell, uint64_t column, co
     }
     (void)snprintf(shown + n, sizeof shown - n, "%s", cell.start < cell.end ? "..." : "");
     char hint[64] = "";
-    if (t->shape.rows == 0 && cause != cli_too_large(t->source->values))
+    if (t->shape.rows == 0 && cause == CLI_NOT_A_NUMBER)
         (void)snprintf(hint, sizeof hint, " (--skip-rows %" PRIu64 " if it is a title)", line);
     return cli_fail(CLI_BAD_INPUT, CLI_PLACE "\"%s\" %s%s", t->name, line, column, shown, cause,
                     hint);
@@ -141,7 +141,9 @@ static cli_status check_headings(table *t, const cli_cells *cells)
     const heading *header = &t->header;
     const uint64_t columns = t->shape.columns;
     const bool is_alike = header->separator == cells->separator && cells->separator != ' ';
-    if (t->doubtful_line && cells->separator == ' ' && columns > 1)
+    /* Right above a single column, "about 7" may as well be its first value. */
+    const bool may_be_first_value = t->doubtful_line == header->line && header->has_integer;
+    if (t->doubtful_line && cells->separator == ' ' && (columns > 1 || may_be_first_value))
         return cli_fail(CLI_BAD_INPUT,
                         CLI_PLACE "the cell is not a number, though half or more of its line is "
                                   "(--skip-rows %" PRIu64 " if it is a title)",
@@ -162,11 +164,11 @@ static cli_status read_table_line(table *t, cli_span line, cli_cells cells)
 {
     if (t->shape.rows == 0) {
         const heading h = describe(t, line, cells);
-        /* "Run 7" is two cells among blank-separated data, and one elsewhere. */
+        /* "Run 7" is two cells among blank-separated data, and one among commas. */
         const bool is_doubtful = is_data(&h) && h.separator == ' ' && !h.starts_with_number;
         const bool is_skipped = h.line <= t->source->skip_rows;
         if (is_skipped || is_doubtful || !is_data(&h)) {
-            if (is_doubtful && !is_skipped && !t->doubtful_line)
+            if (is_doubtful && !is_skipped)
                 t->doubtful_line = h.line;
             t->n_titles += !is_skipped;
             t->header = h;

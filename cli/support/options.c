@@ -230,7 +230,8 @@ static cli_status parse_device(cli_arguments *arguments, const option_spec *spec
 {
     static const char NUMBERED[] = "cuda:";
     arguments->cuda_index = 0;
-    if (strncasecmp(text, NUMBERED, strlen(NUMBERED)) != 0)
+    arguments->has_cuda_index = strncasecmp(text, NUMBERED, strlen(NUMBERED)) == 0;
+    if (!arguments->has_cuda_index)
         return parse_choice(arguments, spec, text);
     arguments->device = GOLDLEAF_DEVICE_CUDA;
     const cli_span index = cli_span_of(text + strlen(NUMBERED));

@@ -80,6 +80,7 @@ typedef struct cli_arguments {
     goldleaf_sort_type type;
     goldleaf_device device;
     goldleaf_isa isa;
+    bool has_cuda_index;
     uint64_t cuda_index, threads, group_size;
     size_t n_opens, n_proofs; /* equal, once parsing has succeeded */
     uint64_t opens[CLI_MAX_OPENINGS];

@@ -88,14 +88,16 @@ def test_same_as_the_clean_file(name):
 
 @pytest.mark.parametrize(
     "text",
-    [savetxt(SMALL), frame(SMALL).astype(float).to_csv(index=False)],
-    ids=["savetxt", "pandas"],
+    [savetxt(SMALL), savetxt(SMALL, fmt="%.8E"), frame(SMALL).astype(float).to_csv(index=False)],
+    ids=["savetxt", "every digit", "pandas"],
 )
 def test_floats_that_cannot_have_been_rounded(text):
     assert transformed(save("t.txt", text)) == dft(SMALL)
 
 
-@pytest.mark.parametrize("title", ["x", "l1", "column0", "Run 7", '"value"'])
+@pytest.mark.parametrize(
+    "title", ["x", "l1", "column0", "Run 7\nvalue", "Saved 2024-01-01", '"value"']
+)
 def test_a_single_column_under_a_title(title):
     assert transformed("-", feed=f"{title}\n0\n1\n".encode()) == dft([[0], [1]])
 
@@ -168,6 +170,9 @@ REFUSED = {
     "first row missing": ("nan,nan\n1,2\n", "line 1, column 1", "missing"),
     "first typo among spaces": ("x 2\n3 4\n", "line 1, column 1", "not a number"),
     "first typo in one column": ("l23\n456\n", "line 1, column 1", "not a whole number"),
+    "word before a first value": ("v\nabout 7\n8\n", "line 2, column 1", "not a number"),
+    "first value missing": ('v\n""\n8\n', "line 2, column 1", "empty"),
+    "full-width digits": ("\uff17\n8\n", "line 1, column 1", "not a whole number"),
     "first typo, long": ("q2345678901234\n456\n", "line 1, column 1", "not a whole number"),
     "title of numbers": ("2024 run\n1,2\n", "line 1, column 2", "--skip-rows 1"),
     "footer": ("1,2\n3,4\nTotal,6\n", "line 3, column 1", "not a whole number"),

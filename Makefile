@@ -22,6 +22,12 @@ format:
 cuda: # a toolkit for machines that have none, which later builds use
 	@tools/setup.sh cuda
 
+build/sort-peers: benchmarks/sort/vqsort.cc all # the sort beside Highway's vqsort
+	@tools/setup.sh highway
+	. tools/env.sh && peer=$$GOLDLEAF_CACHE/highway && $(CXX) -std=c++17 -O2 -Iinclude \
+	    -isystem $$peer/include $< -o $@ -Lbuild -L$$peer/lib -lgoldleaf -lhwy_contrib -lhwy \
+	    -Wl,-rpath,'$$ORIGIN',-rpath,$$peer/lib
+
 install: all
 	@. tools/env.sh && cmake --install build --prefix "$(PREFIX)"
 

@@ -21,7 +21,7 @@ static inline size_t padding(cli_span text, bool at_end)
 {
     if (text.start == text.end)
         return 0;
-    const char edge = at_end ? text.end[-1] : text.start[0];
+    const char edge = *(at_end ? text.end - 1 : text.start);
     if ((unsigned char)edge < 0x80)
         return is_blank(edge);
     for (size_t i = 0; i < sizeof INVISIBLE / sizeof *INVISIBLE; i++) {

@@ -9,7 +9,7 @@
 static cli_status refill(cli_lines *lines)
 {
     const size_t n_kept = lines->end - lines->next;
-    if (n_kept >= lines->capacity / 2) {
+    if (!lines->buffer || n_kept >= lines->capacity / 2) {
         const size_t most = CLI_MAX_LINE_BYTES + strlen("\r\n");
         size_t capacity = lines->capacity ? 2 * lines->capacity : 64 * CLI_KIB;
         capacity = capacity < most ? capacity : most;

@@ -165,7 +165,8 @@ static cli_status read_table_line(table *t, cli_span line, cli_cells cells)
     if (t->shape.rows == 0) {
         const heading h = describe(t, line, cells);
         /* "Run 7" is two cells among blank-separated data, and one among commas. */
-        const bool is_doubtful = is_data(&h) && h.separator == ' ' && !h.starts_with_number;
+        const bool is_doubtful =
+            is_data(&h) && h.separator == ' ' && h.n_cells > 1 && !h.starts_with_number;
         const bool is_skipped = h.line <= t->source->skip_rows;
         if (is_skipped || is_doubtful || !is_data(&h)) {
             if (is_doubtful && !is_skipped)

@@ -8,8 +8,12 @@
 
 #define WORD sizeof(uint64_t)
 #define NANOSECONDS_PER_LEVEL 0.2
-/* About what stays in a shared last-level cache from one sweep to the next. */
+/* About what stays in a core's own cache, and in the shared one, from one sweep to the next. */
+#define NEAR_CACHE_BYTES (UINT64_C(256) << 10)
 #define CACHE_BYTES (UINT64_C(8) << 20)
+/* A group of columns is as wide as these allow, since whole rows move fastest. */
+#define GROUP_COLUMNS UINT64_C(128)
+#define GROUP_BYTES (UINT64_C(512) << 20)
 
 GL_DECLARE_KERNELS(gl_four_step_kernels, gl_four_step);
 
@@ -25,10 +29,14 @@ static split split_rows(const gl_cpu *cpu, uint32_t log_rows)
         return (split){&gl_four_step_portable, 0, log_rows};
     const gl_four_step_kernels *kernels = GL_SELECT_KERNELS(cpu->isa, gl_four_step);
 
-    /* Whole radix-16 passes are cheapest, and the second sweep's strips should stay small. */
-    static const uint8_t best_log_n2[] = {[6] = 3, 3, 4, 3, 4, 4, 4,  7,  7, 7,
-                                          8,       8, 8, 8, 8, 9, 10, 11, 12};
-    uint32_t log_n2 = log_rows < sizeof best_log_n2 ? best_log_n2[log_rows] : log_rows / 2;
+    /* Passes of radix 16 are cheapest, and strips of 2^8 vectors fit the first-level cache. */
+    uint32_t log_n2 = log_rows <= 8    ? log_rows / 2
+                      : log_rows <= 10 ? 6
+                      : log_rows <= 19 ? 8
+                                       : (uint32_t)gl_max(12, log_rows / 2);
+    /* Narrower bands, until every thread has one. */
+    while (log_n2 > 4 && gl_two_to(log_rows - log_n2 - kernels->log_lanes) < cpu->threads)
+        log_n2--;
     log_n2 = (uint32_t)gl_max(log_n2, gl_log2(GL_BLOCK_ROWS) - kernels->log_lanes);
     return (split){kernels, log_rows - log_n2, log_n2};
 }
@@ -57,7 +65,9 @@ static uint64_t hash_words(const gl_absorb *step)
 {
     if (!step)
         return 0;
-    return 4 + (step->states ? 0 : gl_state_words(step->options.hash, step->width));
+    return 4 + (step->states || step->width <= GL_STRIPS
+                    ? 0
+                    : gl_state_words(step->options.hash, step->width));
 }
 
 static uint64_t n_bands(split sizes, uint64_t n_cosets)
@@ -70,31 +80,32 @@ static uint64_t shared_bytes(split sizes, uint64_t n_cosets, uint64_t n_threads)
     return n_threads * sizeof(double[8]) + (n_cosets * sizeof(gl_twiddle) << sizes.log_n1);
 }
 
-static uint32_t threads_for(const gl_cpu *cpu, split sizes, gl_job_size size, double nanoseconds)
+/* Under a budget, the words for all the workers' scratch: fewer threads run if they need more. */
+static uint64_t budgeted_room(split sizes)
 {
-    return gl_threads_for(cpu, n_bands(sizes, size.n_cosets) * size.columns, nanoseconds);
+    return gl_max(gl_two_to(sizes.log_n1 + sizes.log_n2), CACHE_BYTES / WORD);
 }
 
 static void shape_patches(gl_four_step *job, split sizes)
 {
     bool by_rows = job->in.column_stride == 1 && job->in.row_stride > 1;
-    job->strip_columns = by_rows ? gl_min(GL_STRIPS, job->in.columns) : 1;
-    job->strip_vectors = gl_min(gl_two_to(gl_log2(GL_STRIPS / job->strip_columns)),
+    job->patch_columns = by_rows ? gl_min(GL_STRIPS, job->in.columns) : 1;
+    job->patch_vectors = gl_min(gl_two_to(gl_log2(GL_STRIPS / job->patch_columns)),
                                 gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes));
+    job->n_patches = gl_divide_up(job->in.columns, job->patch_columns) *
+                     (gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes) / job->patch_vectors);
 }
 
 static goldleaf_status sweep(gl_cpu *cpu, gl_four_step *job, split sizes, uint32_t n_threads)
 {
-    const gl_coset_job *cosets = job->cosets;
-    uint64_t n_patches = gl_divide_up(job->in.columns, job->strip_columns) *
-                         (gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes) / job->strip_vectors);
-    GL_TRY(gl_parallel_for(cpu, n_threads, n_patches, sizes.kernels->first_sweep, job));
-    uint64_t bands = n_bands(sizes, cosets->n_cosets);
-    GL_TRY(gl_parallel_for(cpu, n_threads, bands, sizes.kernels->second_sweep, job));
+    job->n_threads = n_threads;
+    job->n_bands = n_bands(sizes, job->cosets->n_cosets);
+    GL_TRY(gl_parallel_for(cpu, n_threads, job->n_patches, sizes.kernels->first_sweep, job));
+    GL_TRY(gl_parallel_for(cpu, n_threads, job->n_bands, sizes.kernels->second_sweep, job));
 
     double hashing = 0;
     for (uint32_t worker = 0; worker < n_threads; worker++)
-        hashing += job->seconds[worker][0] / (double)gl_min(n_threads, bands);
+        hashing += job->seconds[worker][0] / (double)gl_min(n_threads, job->n_bands);
     cpu->device.call->timings.hash += hashing;
     cpu->phase_start += hashing;
     return GOLDLEAF_OK;
@@ -112,17 +123,22 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     if (!job.first || !job.second)
         return GOLDLEAF_ERROR_MEMORY;
     shape_patches(&job, sizes);
-    job.streams = cosets->values.rows * cosets->values.columns * WORD > CACHE_BYTES;
+    uint64_t work_bytes = cosets->n_cosets * cosets->columns * WORD << cosets->log_rows;
+    job.prefetches = work_bytes > NEAR_CACHE_BYTES;
+    job.streams_work = work_bytes > CACHE_BYTES || (cosets->keep_tile && job.prefetches);
+    job.streams_values = cosets->values.rows * cosets->values.columns * WORD > CACHE_BYTES;
 
     double row_nanoseconds =
         NANOSECONDS_PER_LEVEL * (cosets->log_rows + 4) * (double)cosets->columns;
     if (cosets->absorb)
         row_nanoseconds += gl_cpu_block_nanoseconds(cpu, cosets->absorb->options.hash) *
                            (double)gl_divide_up(cosets->columns, GL_BLOCK_COLUMNS);
-    uint32_t n_threads = threads_for(cpu, sizes, (gl_job_size){cosets->columns, cosets->n_cosets},
-                                     row_nanoseconds * (double)(n1 * n2 * cosets->n_cosets));
-
     job.scratch_words = worker_words(sizes, hash_words(cosets->absorb));
+    uint64_t n_tasks = n_bands(sizes, cosets->n_cosets) * cosets->columns;
+    if (cpu->device.pool.limit)
+        n_tasks = gl_min(n_tasks, budgeted_room(sizes) / job.scratch_words);
+    uint32_t n_threads =
+        gl_threads_for(cpu, n_tasks, row_nanoseconds * (double)(n1 * n2 * cosets->n_cosets));
     job.scratch = gl_pool_take(&cpu->device, n_threads * job.scratch_words * WORD +
                                                  shared_bytes(sizes, cosets->n_cosets, n_threads));
     if (!job.scratch)
@@ -156,16 +172,22 @@ goldleaf_status gl_cpu_evaluate(gl_device *device, const gl_coset_job *job)
                                                  .out_ratio = 1});
 }
 
-/* Enough columns to fill the cache, in whole blocks, and never more than there are. */
+/* Groups of about equal width, in whole blocks, that hold at least a cache's worth. */
 static uint64_t group_columns(uint32_t log_rows, uint64_t columns)
 {
-    uint64_t cached = CACHE_BYTES / 2 / WORD >> log_rows;
-    return gl_min(columns, gl_max(GL_BLOCK_COLUMNS, cached));
+    uint64_t most = gl_min(GROUP_COLUMNS, GROUP_BYTES / WORD >> log_rows);
+    most = gl_max(gl_max(most, GL_BLOCK_COLUMNS), CACHE_BYTES / 2 / WORD >> log_rows);
+    uint64_t even = gl_divide_up(columns, gl_divide_up(columns, most));
+    return gl_min(columns, gl_round_up(even, GL_BLOCK_COLUMNS));
 }
 
 goldleaf_status gl_four_step_ntt(gl_cpu *cpu, const gl_ntt_job *job)
 {
-    uint64_t group = group_columns(job->log_rows, job->in.columns);
+    /* Where there are no rows to move whole, a group need only share its twists. */
+    bool has_rows = job->in.column_stride == 1 || job->out.column_stride == 1;
+    uint64_t group =
+        has_rows ? group_columns(job->log_rows, job->in.columns)
+                 : gl_min(job->in.columns, gl_max(4, CACHE_BYTES / 2 / WORD >> job->log_rows));
     gl_coset_job cosets = {.log_rows = job->log_rows,
                            .root = job->inverse ? gl_pow(job->root, job->in.rows - 1) : job->root,
                            .n_cosets = 1,
@@ -198,9 +220,10 @@ uint64_t gl_cpu_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job
     split sizes = split_rows(cpu, log_rows);
     uint64_t most_hash_words = 4 + gl_max(gl_state_words(GOLDLEAF_HASH_RP64, size.columns),
                                           gl_state_words(GOLDLEAF_HASH_BLAKE3, size.columns));
+    uint64_t words = worker_words(sizes, size.columns > GL_STRIPS ? most_hash_words : 4);
     uint64_t n_threads = gl_min(cpu->threads, n_bands(sizes, size.n_cosets) * size.columns);
-    return (group_columns(log_rows, size.columns) * WORD << log_rows) +
-           n_threads * worker_words(sizes, most_hash_words) * WORD +
+    uint64_t workers_words = gl_min(n_threads * words, gl_max(words, budgeted_room(sizes)));
+    return (size.columns * WORD << log_rows) + workers_words * WORD +
            shared_bytes(sizes, size.n_cosets, n_threads);
 }
 
@@ -214,7 +237,7 @@ gl_job_size gl_cpu_best_job_size(const gl_device *device, const gl_workload *wor
      * together. */
     while (size.n_cosets < gl_min(workload->n_cosets, GL_MAX_COSETS) &&
            ((2 * size.n_cosets * size.columns * WORD << workload->log_rows) <= CACHE_BYTES / 2 ||
-            n_bands(sizes, size.n_cosets) < UINT64_C(16) * cpu->threads))
+            n_bands(sizes, size.n_cosets) < UINT64_C(16) * (cpu->threads - 1)))
         size.n_cosets *= 2;
     return size;
 }

@@ -20,14 +20,16 @@ typedef struct gl_four_step {
     const gl_coset_job *cosets; /* its coefficients are ignored; its tile is `work` */
     goldleaf_matrix in;
     bool in_reversed;
-    uint64_t scale;                /* multiplies every value */
-    uint64_t out_scale, out_ratio; /* value k is written times out_scale * out_ratio^k */
-    bool streams;                  /* the output is too large for the cache */
+    uint64_t scale;                    /* multiplies every value */
+    uint64_t out_scale, out_ratio;     /* value k is written times out_scale * out_ratio^k */
+    bool prefetches;                   /* the input and `work` are not in the nearest caches */
+    bool streams_work, streams_values; /* these are not in any, so their stores bypass them */
 
-    const gl_passes *first, *second; /* of n1 and of n2 points */
-    const gl_twiddle *shifted;       /* n1 for each coset; NULL if the only shift is 1 */
-    uint64_t strip_columns;          /* columns in a task of the first sweep */
-    uint64_t strip_vectors;          /* vectors of j2 in such a task */
+    const gl_passes *first, *second;       /* of n1 and of n2 points */
+    const gl_twiddle *shifted;             /* n1 for each coset; NULL if the only shift is 1 */
+    uint64_t patch_columns, patch_vectors; /* a task of the first sweep, across and along j2 */
+    uint64_t n_patches, n_bands;           /* the tasks of each sweep */
+    uint32_t n_threads;
 
     uint64_t *scratch;
     uint64_t scratch_words; /* for each worker */

@@ -1,0 +1,262 @@
+/* The second sweep of four_step.h: from `work`, through n2-point transforms, to the hash and to the
+ * output's layout. */
+#include "cpu/kernels/strips.h"
+#include "os.h"
+
+/* A task, at one group of its columns. */
+typedef struct band {
+    uint64_t coset, k1;
+    uint64_t column, n_columns;
+    uint64_t n2;
+    gl_lanes *strips;
+} band;
+
+/* twists[j2] = scale * (shift * root^k1)^j2, in independent chains that hide the latency. */
+static void fill_twists(gl_twist *twists, const gl_four_step *job, band at)
+{
+    const gl_coset_job *cosets = job->cosets;
+    gl_lanes ratio = gl_lanes_powers(gl_mul(cosets->shifts[at.coset], gl_pow(cosets->root, at.k1)),
+                                     cosets->root);
+    gl_twiddle one = gl_twiddle_of(1);
+    gl_lanes for_low = gl_lanes_splat(gl_mul(one.for_low, job->scale));
+    twists[0] = (gl_twist){for_low, gl_lanes_from_montgomery(for_low)};
+    for (uint64_t chains = 1, j2 = 1; j2 < at.n2; chains *= 2, ratio = gl_lanes_mul(ratio, ratio)) {
+        gl_lanes ratio_for_low = gl_lanes_mul(ratio, gl_lanes_splat(one.for_low));
+        gl_lanes_twiddle step =
+            gl_twiddle_from_lanes(ratio_for_low, gl_lanes_from_montgomery(ratio_for_low));
+        for (uint64_t end = chains < 16 ? 2 * chains : at.n2; j2 < end; j2++) {
+            /* for_high = for_low * -2^32 = for_low * 2^-64. */
+            for_low = gl_twiddled(twists[j2 - chains].for_low, step);
+            twists[j2] = (gl_twist){for_low, gl_lanes_from_montgomery(for_low)};
+        }
+    }
+}
+
+/* The value in `lane` of a strip's vector `position` belongs in row lanes[lane] + row_of(position).
+ */
+typedef struct row_finder {
+    uint64_t lanes[GL_LANES];
+    const uint32_t *reversed; /* NULL if the rows are bit-reversed, as the positions are */
+    uint64_t step;
+} row_finder;
+
+static row_finder find_rows(const gl_four_step *job, band at, gl_row_map map, uint64_t row_stride)
+{
+    bool reversed = job->cosets->bit_reversed;
+    row_finder rows = {.reversed = reversed ? NULL : job->second->reversed,
+                       .step = map.row_step * row_stride << (reversed ? 0 : job->first->log_size)};
+    for (unsigned lane = 0; lane < GL_LANES; lane++) {
+        uint64_t point = reversed ? job->first->reversed[at.k1 + lane] * at.n2 : at.k1 + lane;
+        rows.lanes[lane] = (at.coset * map.coset_step + point * map.row_step) * row_stride;
+    }
+    return rows;
+}
+
+GL_INLINE uint64_t row_of(const row_finder *rows, uint64_t position)
+{
+    return (rows->reversed ? rows->reversed[position] : position) * rows->step;
+}
+
+static bool writes_rows(const goldleaf_matrix *out)
+{
+    return out->column_stride == 1 && out->row_stride > 1;
+}
+
+/* Only whole lines may bypass the cache. */
+static bool streams_rows(const gl_four_step *job, band at)
+{
+    const goldleaf_matrix *out = &job->cosets->values;
+    return job->streams_values && at.n_columns == GL_LINE_WORDS &&
+           out->row_stride % GL_LINE_WORDS == 0 && gl_starts_a_line(gl_element(out, 0, at.column));
+}
+
+static bool streams_column(const gl_four_step *job, const uint64_t *first)
+{
+    return job->streams_values && GL_LANES == GL_LINE_WORDS && gl_starts_a_line(first) &&
+           job->cosets->values.row_stride * job->cosets->value_map.row_step == 1;
+}
+
+GL_INLINE void write_to_rows(uint64_t *corner, band at, row_finder rows, bool streams)
+{
+    for (uint64_t position = 0; position < at.n2; position++) {
+        gl_lanes x[GL_STRIPS];
+        GL_UNROLL
+        for (unsigned c = 0; c < GL_STRIPS; c++)
+            x[c] = at.strips[(c < at.n_columns ? c : 0) * (at.n2 + 1) + position];
+        GL_UNROLL
+        for (unsigned c = 0; c < GL_STRIPS; c += GL_LANES)
+            if (c < at.n_columns)
+                gl_lanes_transpose(x + c);
+        uint64_t *words = corner + row_of(&rows, position);
+        GL_UNROLL
+        for (unsigned i = 0; i < GL_STRIPS; i++) {
+            unsigned lane = i / (GL_STRIPS / GL_LANES), c = i % (GL_STRIPS / GL_LANES) * GL_LANES;
+            if (c + GL_LANES <= at.n_columns)
+                gl_put(words + rows.lanes[lane] + c, x[c + lane], streams);
+            else if (c < at.n_columns)
+                gl_lanes_store_some(words + rows.lanes[lane] + c, x[c + lane], at.n_columns - c);
+        }
+    }
+}
+
+static void write_to_column(uint64_t *top, const gl_lanes *strip, const gl_four_step *job, band at,
+                            const row_finder *rows)
+{
+    const gl_coset_job *cosets = job->cosets;
+    bool packed = cosets->values.row_stride == 1 && cosets->value_map.row_step == 1;
+    bool streams = streams_column(job, top + rows->lanes[0]);
+    if (packed && !cosets->bit_reversed) {
+        for (uint64_t position = 0; position < at.n2; position++)
+            gl_put(top + rows->lanes[0] + row_of(rows, position), strip[position], streams);
+    } else if (packed) {
+        for (uint64_t position = 0; position < at.n2; position += GL_LANES) {
+            gl_lanes x[GL_LANES];
+            memcpy(x, strip + position, sizeof x);
+            gl_lanes_transpose(x);
+            GL_UNROLL
+            for (unsigned lane = 0; lane < GL_LANES; lane++)
+                gl_put(top + rows->lanes[lane] + position, x[lane], streams);
+        }
+    } else {
+        const uint64_t *words = (const uint64_t *)strip;
+        for (uint64_t position = 0; position < at.n2; position++)
+            for (unsigned lane = 0; lane < GL_LANES; lane++)
+                top[rows->lanes[lane] + row_of(rows, position)] = *words++;
+    }
+}
+
+static void scale_output(const gl_four_step *job, band at)
+{
+    gl_lanes factor =
+        gl_lanes_powers(gl_mul(job->out_scale, gl_pow(job->out_ratio, at.k1)), job->out_ratio);
+    gl_lanes ratio = gl_lanes_splat(gl_pow(job->out_ratio, gl_two_to(job->first->log_size)));
+    for (uint64_t k2 = 0; k2 < at.n2; k2++, factor = gl_lanes_mul_lazy(factor, ratio))
+        for (uint64_t c = 0; c < at.n_columns; c++) {
+            gl_lanes *x = &at.strips[c * (at.n2 + 1) + job->second->reversed[k2]];
+            *x = gl_lanes_mul(*x, factor);
+        }
+}
+
+static void write_values(const gl_four_step *job, band at)
+{
+    const goldleaf_matrix *out = &job->cosets->values;
+    if (job->out_scale != 1 || job->out_ratio != 1)
+        scale_output(job, at);
+    row_finder rows = find_rows(job, at, job->cosets->value_map, out->row_stride);
+    if (writes_rows(out) && streams_rows(job, at))
+        write_to_rows(gl_element(out, 0, at.column), at, rows, true);
+    else if (writes_rows(out))
+        write_to_rows(gl_element(out, 0, at.column), at, rows, false);
+    else
+        for (uint64_t c = 0; c < at.n_columns; c++)
+            write_to_column(gl_element(out, 0, at.column + c), at.strips + c * (at.n2 + 1), job, at,
+                            &rows);
+    gl_lanes_stream_fence();
+}
+
+/* `spare` has room for a digest and a state for each of the band's rows. */
+static void hash_band(const gl_four_step *job, band at, uint64_t *spare)
+{
+    const gl_coset_job *cosets = job->cosets;
+    uint64_t n_rows = at.n2 * GL_LANES;
+    uint64_t first_row = (at.coset << cosets->log_rows) + at.k1 * at.n2;
+    goldleaf_digest *digests = (goldleaf_digest *)spare;
+    gl_absorb step = *cosets->absorb;
+    step.first_column += at.column;
+    if (!step.states && step.width > GL_STRIPS) {
+        step.states = spare + 4 * gl_round_up(n_rows, GL_BLOCK_ROWS);
+        first_row = 0;
+    }
+    gl_cpu_absorb_tile(job->cpu, digests, (const uint64_t *)at.strips, n_rows + GL_LANES,
+                       at.n_columns, first_row, n_rows, &step);
+    if (step.first_column + at.n_columns < step.width)
+        return;
+
+    row_finder rows = find_rows(job, at, cosets->leaf_map, 1);
+    for (uint64_t position = 0; position < at.n2; position++)
+        for (unsigned lane = 0; lane < GL_LANES; lane++)
+            cosets->leaves[rows.lanes[lane] + row_of(&rows, position)] = *digests++;
+}
+
+static gl_lanes *band_work(const gl_four_step *job, uint64_t index, uint64_t column)
+{
+    uint64_t n_cosets = job->cosets->n_cosets;
+    return gl_work_column(job, column, index % n_cosets) +
+           (index / n_cosets << job->second->log_size);
+}
+
+/* The next column's work, or the first of the band that this thread is likely to take next. */
+static gl_lookahead work_ahead(const gl_four_step *job, uint64_t index, uint64_t column)
+{
+    if (++column == job->cosets->columns) {
+        column = 0;
+        index += job->n_threads;
+    }
+    if (!job->prefetches || index >= job->n_bands)
+        return (gl_lookahead){0};
+    uint64_t run = (uint64_t)GL_LINE_WORDS * GL_LINE_WORDS;
+    return (gl_lookahead){(uint64_t *)band_work(job, index, column),
+                          (GL_LANES << job->second->log_size) / run, run, GL_LINE_WORDS,
+                          GL_LINE_WORDS};
+}
+
+/* Strip c's share of the lines that write_values() will have to read before it writes them. */
+static gl_lookahead values_ahead(const gl_four_step *job, band at, uint64_t c)
+{
+    const gl_coset_job *cosets = job->cosets;
+    const goldleaf_matrix *out = &cosets->values;
+    if (!job->prefetches || out->rows == 0)
+        return (gl_lookahead){0};
+    row_finder rows = find_rows(job, at, cosets->value_map, out->row_stride);
+    bool by_rows = writes_rows(out);
+    const uint64_t *corner = gl_element(out, 0, at.column + (by_rows ? 0 : c)) + rows.lanes[0];
+    if (by_rows ? streams_rows(job, at) : streams_column(job, corner))
+        return (gl_lookahead){0};
+
+    /* Either way the lanes are evenly spaced, though not in order if they are bit-reversed. */
+    uint64_t width = by_rows ? at.n_columns : 1;
+    uint64_t lane_step = cosets->value_map.row_step * out->row_stride
+                         << (cosets->bit_reversed ? cosets->log_rows - GL_LOG_LANES : 0);
+    gl_lookahead lines = cosets->bit_reversed
+                             ? gl_lines_of(corner, GL_LANES, lane_step, at.n2, rows.step, width)
+                             : gl_lines_of(corner, at.n2, rows.step, GL_LANES, lane_step, width);
+    if (cosets->bit_reversed)
+        lines = (gl_lookahead){lines.start, lines.n_lines, lines.line_stride, GL_LANES, lane_step};
+    return by_rows ? gl_part_of(lines, c, at.n_columns) : lines;
+}
+
+static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
+{
+    const gl_four_step *job = untyped;
+    const gl_coset_job *cosets = job->cosets;
+    band at = {.coset = index % cosets->n_cosets,
+               .k1 = index / cosets->n_cosets * GL_LANES,
+               .n2 = gl_two_to(job->second->log_size),
+               .strips = gl_worker_strips(job, worker)};
+    gl_twist *twists = (gl_twist *)(at.strips + GL_STRIPS * (at.n2 + 1));
+    fill_twists(twists, job, at);
+
+    for (; at.column < cosets->columns; at.column += GL_STRIPS) {
+        at.n_columns = gl_min(GL_STRIPS, cosets->columns - at.column);
+        for (uint64_t c = 0; c < at.n_columns; c++) {
+            gl_lanes *strip = at.strips + c * (at.n2 + 1);
+            gl_lanes *work = band_work(job, index, at.column + c);
+            gl_lookahead ahead[] = {work_ahead(job, index, at.column + c),
+                                    values_ahead(job, at, c)};
+            GL_KERNELS(gl_run_passes)(strip, work, job->second, NULL, twists, ahead);
+            if (cosets->keep_tile)
+                for (uint64_t position = 0; position < at.n2; position++)
+                    work[position] = strip[position];
+        }
+        if (cosets->absorb) {
+            double start = gl_os_seconds();
+            hash_band(job, at, (uint64_t *)(twists + at.n2));
+            job->seconds[worker][0] += gl_os_seconds() - start;
+        }
+        if (cosets->values.rows)
+            write_values(job, at);
+    }
+}
+
+const gl_four_step_kernels GL_KERNELS(gl_four_step) = {GL_LOG_LANES, GL_KERNELS(gl_first_sweep),
+                                                       second_sweep};

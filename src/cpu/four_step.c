@@ -233,11 +233,14 @@ gl_job_size gl_cpu_best_job_size(const gl_device *device, const gl_workload *wor
     split sizes = split_rows(cpu, workload->log_rows);
     gl_job_size size = {group_columns(workload->log_rows, workload->columns), 1};
 
-    /* More cosets share the reading of the coefficients, and give threads enough bands to finish
-     * together. */
-    while (size.n_cosets < gl_min(workload->n_cosets, GL_MAX_COSETS) &&
-           ((2 * size.n_cosets * size.columns * WORD << workload->log_rows) <= CACHE_BYTES / 2 ||
-            n_bands(sizes, size.n_cosets) < UINT64_C(16) * (cpu->threads - 1)))
-        size.n_cosets *= 2;
+    /* More cosets share the reading of the coefficients while they fit the cache, give threads
+     * enough bands to finish together, and fill whole lines of a narrow output. */
+    for (; size.n_cosets < gl_min(workload->n_cosets, GL_MAX_COSETS); size.n_cosets *= 2) {
+        uint64_t row_words = size.n_cosets * size.columns;
+        bool fits = row_words * WORD << workload->log_rows <= CACHE_BYTES / 4;
+        bool few_bands = n_bands(sizes, size.n_cosets) < UINT64_C(16) * (cpu->threads - 1);
+        if (!fits && !few_bands && !(workload->writes_values && row_words < 32))
+            break;
+    }
     return size;
 }

@@ -5,6 +5,7 @@ project(goldleaf VERSION ${version} LANGUAGES C
         DESCRIPTION "STARK kernels over the Goldilocks field, on vector CPUs and CUDA")
 
 set(GOLDLEAF_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if nvcc is found")
+set(GOLDLEAF_MPI AUTO CACHE STRING "Build the MPI component: ON, OFF, or AUTO if MPI is found")
 option(GOLDLEAF_CLI "Build the goldleaf command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(GOLDLEAF_TESTS "Build the tests" OFF)
 option(GOLDLEAF_VERIFY "Assert the bounds of every lazy reduction" OFF)
@@ -25,9 +26,13 @@ if(GOLDLEAF_WERROR)
 endif()
 
 include(cmake/library.cmake)
+include(cmake/install.cmake)
 
 if(GOLDLEAF_CLI)
   add_subdirectory(cli)
+  add_subdirectory(examples)
+  install(TARGETS goldleaf)
+  add_subdirectory(mpi)
 endif()
 if(GOLDLEAF_TESTS)
   enable_testing()

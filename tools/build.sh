@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# tools/build.sh DIRECTORY [CMAKE OPTION...]: configures and builds the project there.
+# tools/build.sh DIRECTORY [CMAKE OPTION...]: configures the project there, and builds $BUILD_TARGET or all.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools/setup.sh build
@@ -7,4 +7,4 @@ tools/setup.sh build
 
 [[ -f $1/CMakeCache.txt ]] || export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
 cmake -S . -B "$1" --log-level=WARNING "${@:2}" >/dev/null
-cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+cmake --build "$1" --target "${BUILD_TARGET:-all}" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"

@@ -1,14 +1,54 @@
 #!/usr/bin/env bash
-# tools/suite.sh NAME runs one suite of tests on the build that tools/test.sh made. If this
-# machine cannot run it, the last line says why, and the exit status is 77.
+# tools/suite.sh NAME installs what one suite of tests lacks, and runs it on the build that
+# tools/test.sh made. If this machine cannot, the last line says why, and the exit status is 77.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . tools/env.sh
 
+skip() { echo "skipped: $*" && exit 77; }
+needs() { tools/setup.sh "$@" || skip "cannot install the tools for: $*"; }
+configured() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt; }
 run_ctest() { ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$(nproc)"; }
+
+# build_c_tests DIRECTORY OPTION...: only the C tests, for the CPU.
+build_c_tests() {
+    BUILD_TARGET=goldleaf-tests tools/build.sh "$@" -DGOLDLEAF_TESTS=ON -DGOLDLEAF_CLI=OFF \
+        -DGOLDLEAF_CUDA=OFF -DGOLDLEAF_WERROR="$(configured GOLDLEAF_WERROR)"
+}
+
+# Wheels are built at the depth and with the flags of build/, so that ccache has their objects.
+# CUDA is left out where no GPU would run it.
+export SKBUILD_BUILD_DIR=build
+SKBUILD_CMAKE_DEFINE="GOLDLEAF_WERROR=$(configured GOLDLEAF_WERROR)"
+[[ -e /dev/nvidiactl ]] || SKBUILD_CMAKE_DEFINE+=";GOLDLEAF_CUDA=OFF"
+export SKBUILD_CMAKE_DEFINE
 
 case $1 in
 c) run_ctest build ;;
+neon)
+    [[ $(uname -m) != aarch64 ]] || skip "the suite named c runs NEON on this machine"
+    needs emulate
+    cmocka=$(tools/fetch-arm64-cmocka) || skip "cannot get cmocka for AArch64"
+    build_c_tests build/arm --toolchain cmake/aarch64-qemu.cmake -DCMAKE_FIND_ROOT_PATH="$cmocka"
+    GOLDLEAF_TEST_SIZE=quick GOLDLEAF_TEST_TARGETS=neon run_ctest build/arm
+    ;;
 command) pytest tests/cli ;;
+python)
+    rm -rf build/wheel
+    python -m build --quiet --no-isolation --outdir build/wheel # the sdist, then its wheel
+    pip install --quiet --no-deps --target build/wheel/site build/wheel/*.whl
+    PYTHONPATH=build/wheel/site pytest tests/python
+    ;;
+mpi)
+    [[ -x build/goldleaf-mpi ]] || skip "CMake found no MPI"
+    pytest tests/mpi
+    ;;
+install) pytest tests/install ;;
+sanitizers)
+    needs clang
+    CC=clang build_c_tests build/sanitized -DGOLDLEAF_VERIFY=ON -DCMAKE_BUILD_TYPE=None \
+        -DCMAKE_C_FLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+    GOLDLEAF_TEST_SIZE=quick run_ctest build/sanitized
+    ;;
 *) echo "there is no suite named '$1'" && exit 2 ;;
 esac

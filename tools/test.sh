@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# tools/test.sh [SUITE...] builds and runs every suite that this machine can, or those named, and
-# ends with what passed, failed and was skipped. The logs are in build/logs.
+# tools/test.sh [SUITE...] builds and runs the suites of tools/suite.sh, and ends with what passed,
+# failed and was skipped. The logs are in build/logs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-. tools/env.sh
 
-(($#)) || set -- c command
+(($#)) || set -- c command python mpi install neon
 tools/setup.sh build test python
+tools/setup.sh mpi emulate || echo "The tests that need these will be skipped."
 tools/build.sh build -DGOLDLEAF_TESTS=ON
 mkdir -p build/logs
 
@@ -21,6 +21,11 @@ for suite; do
     77) summary+=("$suite: $(tail -n 1 "$log")") ;;
     *) summary+=("$suite: FAILED, see $log") failed=1 ;;
     esac
+    # Single tests that were skipped, as CTest, pytest and the other runners report them.
+    mapfile -t -O "${#summary[@]}" summary < <(
+        sed -En -e 's/^\s+[0-9]+ - (.*) \(Skipped\)$/    skipped: \1/p' \
+            -e 's/^SKIPPED \[[0-9]+\] (.*)/    skipped: \1/p' "$log"
+    )
 done
 echo "==== summary"
 printf '%s\n' "${summary[@]}"

@@ -1,0 +1,120 @@
+"""Python's values as the library's arguments. Whatever a conversion would change is refused."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, SupportsIndex, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._errors import ArgumentError
+from ._native import ffi, lib
+
+Words = NDArray[np.uint64]
+Bytes = NDArray[np.uint8]
+Digests = Bytes | Sequence[bytes]
+
+MODULUS = 2**64 - 2**32 + 1
+DIGEST_BYTES = 32
+
+
+def choice(enum: str, name: str, names: Any) -> int:
+    """The value of GOLDLEAF_<enum>_<NAME>, where `name` is in the Literal type `names`."""
+    if name not in get_args(names):
+        raise ArgumentError(f"{name!r} is not one of: {', '.join(get_args(names))}")
+    return int(getattr(lib, f"GOLDLEAF_{enum}_{name.upper().replace('-', '_')}"))
+
+
+def integer(what: str, value: SupportsIndex, least: int = 0, limit: int = 2**64) -> int:
+    """`value` as an int in [least, limit)."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{what} must be an integer, not {type(value).__name__}")
+    number = operator.index(value)
+    if not least <= number < limit:
+        raise ArgumentError(f"{what} must be from {least} to {limit - 1}, not {number}")
+    return number
+
+
+def unsigned(what: str, values: ArrayLike, n_bytes: int = 8) -> NDArray[Any]:
+    """`values` as aligned, native, unsigned integers of that size: a view where one will do."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.getmaskarray(values).any():
+        raise ArgumentError(f"{what} has masked values")
+    if isinstance(values, bytes | bytearray | str):
+        raise TypeError(f"{what} must hold integers, not {type(values).__name__}")
+    # Left to itself, NumPy takes a list such as [1, 2**63] for floats, and rounds it.
+    array = np.asarray(values, dtype=object if isinstance(values, Sequence) else None)
+    limit = 2 ** (8 * n_bytes)
+    if array.dtype == object:
+        if any(isinstance(value, list | tuple) or np.ndim(value) for value in array.flat[:1]):
+            raise ArgumentError(f"the rows of {what} differ in length")
+        numbers = [integer(f"each value of {what}", value, 0, limit) for value in array.flat]
+        return np.array(numbers, dtype=f"u{n_bytes}").reshape(array.shape)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{what} must hold integers, not {array.dtype}")
+    if array.size and array.dtype.kind == "i":
+        integer(f"each value of {what}", array.min(), 0, limit)
+    if array.size and array.itemsize > n_bytes:
+        integer(f"each value of {what}", array.max(), 0, limit)
+    if array.itemsize == n_bytes and array.dtype.isnative and array.flags.aligned:
+        return array.view(f"u{n_bytes}")
+    return array.astype(f"u{n_bytes}")
+
+
+def _is_viewable(array: Words) -> bool:
+    return all(step > 0 or size < 2 for step, size in zip(array.strides, array.shape, strict=True))
+
+
+def elements(what: str, values: ArrayLike) -> Words:
+    """A column or a matrix of field elements, in a layout that a goldleaf_matrix describes."""
+    array = unsigned(what, values)
+    if array.ndim not in (1, 2):
+        raise ArgumentError(f"{what} must have 1 or 2 dimensions, not {array.ndim}")
+    return array if _is_viewable(array) else np.ascontiguousarray(array)
+
+
+def output(
+    out: NDArray[Any] | None, shape: tuple[int, ...], dtype: Any = np.uint64
+) -> NDArray[Any]:
+    """A new array, or the caller's if the library can write it where it is."""
+    if out is None:
+        return np.empty(shape, dtype)
+    if not isinstance(out, np.ndarray) or out.dtype != dtype or out.shape != shape:
+        raise ArgumentError(f"out must be an array of {np.dtype(dtype)} with the shape {shape}")
+    if not (out.flags.writeable and out.flags.aligned and _is_viewable(out)):
+        raise ArgumentError("out must be writable and aligned, with positive strides")
+    return out
+
+
+def pointer(c_type: str, array: NDArray[Any]) -> Any:
+    """The array's address, which does not keep it alive."""
+    return ffi.cast(f"{c_type} *", array.ctypes.data)
+
+
+def matrix(array: Words) -> Any:
+    rows, columns = (*array.shape, 1)[:2]
+    view = {"data": pointer("uint64_t", array), "rows": rows, "columns": columns}
+    if not array.flags.c_contiguous:
+        strides = [max(step // array.itemsize, 1) for step in (*array.strides, 0)]
+        view.update(row_stride=strides[0], column_stride=strides[1])
+    return ffi.new("goldleaf_matrix *", view)[0]
+
+
+def digest_array(what: str, values: Digests) -> Bytes:
+    """Digests as the packed rows of an array, aligned as words are."""
+    if isinstance(values, np.ndarray):
+        if values.dtype != np.uint8 or values.shape[1:] != (DIGEST_BYTES,):
+            raise ArgumentError(f"{what} must be an array of uint8 with the shape (n, 32)")
+        array = np.ascontiguousarray(values)
+    else:
+        if any(memoryview(digest).nbytes != DIGEST_BYTES for digest in values):
+            raise ArgumentError(f"{what}: a digest must have 32 bytes")
+        array = np.frombuffer(b"".join(values), np.uint8).reshape(-1, DIGEST_BYTES)
+    return array.copy() if array.ctypes.data % 8 else array
+
+
+def digests(array: Bytes) -> Any:
+    return ffi.new("goldleaf_digests *", [pointer("goldleaf_digest", array), len(array)])[0]
+
+
+def digest_bytes(digest: Any) -> bytes:
+    return bytes(ffi.buffer(digest.words))

@@ -1,0 +1,166 @@
+"""Arrays as users have them: read exactly and without a copy, or refused."""
+
+import copy
+import pickle
+import tracemalloc
+from dataclasses import replace
+
+import goldleaf
+import numpy as np
+import pandas as pd
+import pytest
+from project import P, commit_case, splitmix
+
+
+def misaligned(array):
+    return np.frombuffer(b"\0" + array.tobytes(), np.uint64, offset=1).reshape(array.shape)
+
+
+def read_only(array):
+    return np.frombuffer(array.tobytes(), np.uint64).reshape(array.shape)
+
+
+VIEWS = {
+    "packed": lambda a: a,
+    "fortran": np.asfortranarray,
+    "some columns": lambda a: np.hstack([a, a])[:, : a.shape[1]],
+    "every other row": lambda a: a.repeat(2, 0)[::2],
+    "every other column": lambda a: a.repeat(2, 1)[:, ::2],
+    "read-only": read_only,
+}
+COPIES = {
+    "backwards": lambda a: a[::-1].copy()[::-1],
+    "big-endian": lambda a: a.astype(">u8"),
+    "misaligned": misaligned,
+    "lists": lambda a: a.tolist(),
+    "list of arrays": list,
+    "objects": lambda a: a.astype(object),
+    "dataframe": pd.DataFrame,
+    "dataframe of mixed types": lambda a: pd.DataFrame(a).astype({0: object}),
+}
+
+
+@pytest.mark.parametrize("layout", [*VIEWS, *COPIES])
+def test_every_layout_gives_the_known_root(layout):
+    trace, options, root = commit_case()
+    assert goldleaf.commit((VIEWS | COPIES)[layout](trace), **options).root.hex() == root
+
+
+@pytest.mark.parametrize("layout", VIEWS)
+def test_views_are_not_copied(layout):
+    array = VIEWS[layout](splitmix(1, 2**12, 32))
+    out = np.empty(array.shape, np.uint64)
+    tracemalloc.start()
+    goldleaf.commit(array, 1, "blake3")
+    assert goldleaf.ntt(array, out=out) is out
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < array.nbytes / 4
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", ">i2", "u4", "i4", "i8", ">i8"])
+def test_any_integer_type(dtype):
+    assert goldleaf.ntt(np.array([5, 3], dtype)).tolist() == [8, 2]
+
+
+def test_values_that_numpy_would_round():
+    assert goldleaf.ntt([2**63 + 1, 1]).tolist() == [2**63 + 2, 2**63]
+    assert goldleaf.ntt([np.uint64(2**63 + 1), np.int64(1)]).tolist() == [2**63 + 2, 2**63]
+    assert goldleaf.sort([2**63 + 1, 1, 2**63]).tolist() == [1, 2**63, 2**63 + 1]
+    frame = pd.DataFrame({"a": np.array([2**63 + 1], np.uint64), "b": [1]})
+    with pytest.raises(TypeError, match="float64"):
+        goldleaf.ntt(frame)
+
+
+def test_broadcast_and_in_place():
+    assert goldleaf.ntt(np.broadcast_to(np.uint64(3), (2, 2))).tolist() == [[6, 6], [0, 0]]
+    array = np.array([[5, 9], [3, 9]], np.uint64)
+    goldleaf.ntt(array[:, 0], out=array[:, 0])
+    assert array.tolist() == [[8, 9], [2, 9]]
+
+
+@pytest.mark.parametrize("function", ["commit", "ntt", "lde", "hash_rows", "sort"])
+@pytest.mark.parametrize(
+    ("values", "error", "cause"),
+    [
+        (np.array([1.0, 2.0]), TypeError, "float64"),
+        ([1, 2.0], TypeError, "float"),
+        (np.array([1j, 2]), TypeError, "complex"),
+        (np.array([True, False]), TypeError, "bool"),
+        ([1, True], TypeError, "bool"),
+        (["1", "2"], TypeError, "str"),
+        ([1, None], TypeError, "NoneType"),
+        (bytes(16), TypeError, "bytes"),
+        (np.array([1, 2], "timedelta64[s]"), TypeError, "timedelta"),
+        (np.array([1, -1]), ValueError, "not -1"),
+        (np.array([1, -1], np.int8), ValueError, "not -1"),
+        ([1, -1], ValueError, "not -1"),
+        ([1, 2**64], ValueError, f"not {2**64}"),
+        ([[1, 2], [3]], ValueError, "differ in length"),
+        (np.ma.array([1, 2], mask=[0, 1]), ValueError, "masked"),
+        (np.zeros((2, 2, 2), np.uint64), ValueError, "must have"),
+        (5, ValueError, "must have"),
+    ],
+)
+def test_lossy_values_are_refused(function, values, error, cause):
+    with pytest.raises(error, match=cause):
+        getattr(goldleaf, function)(values)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: goldleaf.commit([1, 2, 3]), "3"),
+        (lambda: goldleaf.commit([]), "0"),
+        (lambda: goldleaf.commit([1], blowup=0), "blowup"),
+        (lambda: goldleaf.commit([1], blowup=3), "blowup"),
+        (lambda: goldleaf.commit([1], hash="sha2"), "one of: rp64, blake3"),
+        (lambda: goldleaf.commit([1], shift=0), "shift"),
+        (lambda: goldleaf.commit([1], memory=0), "memory"),
+        (lambda: goldleaf.commit([1], spill_directory="a\0b"), "null"),
+        (lambda: goldleaf.commit([1], 2).open(2), "index"),
+        (lambda: goldleaf.commit([1], 2).open(-1), "index"),
+        (lambda: goldleaf.lde([1, 2], 2**40), "blowup"),
+        (lambda: goldleaf.ntt([1], out=np.zeros(1, np.int64)), "out"),
+        (lambda: goldleaf.ntt([1], out=read_only(np.zeros(1))), "writable"),
+        (lambda: goldleaf.ntt((a := np.zeros(3, np.uint64))[:2], out=a[1:]), "overlap"),
+        (lambda: goldleaf.sort([[2**32, 0]]), f"not {2**32}"),
+        (lambda: goldleaf.sort([1], bits=0), "bits"),
+        (lambda: goldleaf.merkle([bytes(31), bytes(33)]), "32 bytes"),
+        (lambda: goldleaf.merkle([bytes(32)] * 3), "3"),
+        (lambda: goldleaf.Context(threads=-1), "threads"),
+    ],
+)
+def test_bad_arguments_name_their_cause(call, cause):
+    with pytest.raises(goldleaf.ArgumentError, match=cause):
+        call()
+
+
+def test_an_absent_device_is_an_error():
+    with pytest.raises(goldleaf.DeviceError, match=r"CUDA|GPU"):
+        goldleaf.Context("cuda", cuda_index=999)
+
+
+def test_false_openings_raise():
+    commitment = goldleaf.commit([[1, 2], [1, 2]], 2)
+    claim = {"root": commitment.root, "leaves": 4, "index": 1, "columns": 2}
+    opening = commitment.open(1)
+    assert opening.row.tolist() == [1, 2]
+    assert goldleaf.verify(pickle.loads(pickle.dumps(opening)), **claim)
+    leaf = goldleaf.LeafOpening(goldleaf.hash_rows([[1, 2]]).tobytes(), opening.path)
+    assert goldleaf.verify(leaf, **claim | {"columns": None})
+    rows = [1, 3], [P + 1, 2], [1, 2, 0], [], [1, -2], [1.0, 2.0]
+    paths = (), opening.path[:1], opening.path * 51, (b"short", opening.path[1])
+    forgeries = [replace(opening, row=row) for row in rows]
+    forgeries += [replace(opening, path=path) for path in paths]
+    for forgery in [*forgeries, leaf]:
+        with pytest.raises(goldleaf.ProofError):
+            goldleaf.verify(forgery, **claim)
+    for other in {"root": bytes(32)}, {"leaves": 8}, {"hash": "rpo"}, {"columns": None}:
+        with pytest.raises(goldleaf.ProofError):
+            goldleaf.verify(opening, **claim | other)
+
+
+def test_a_commitment_cannot_be_copied():
+    with pytest.raises(TypeError, match="cannot be copied"):
+        copy.deepcopy(goldleaf.commit([1]))

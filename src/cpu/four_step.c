@@ -55,8 +55,8 @@ static uint64_t worker_words(split sizes, uint64_t hash_words)
     uint64_t lanes = gl_two_to(sizes.kernels->log_lanes);
     uint64_t n1 = gl_two_to(sizes.log_n1), n2 = gl_two_to(sizes.log_n2);
     uint64_t first = (GL_STRIPS + 1) * (n1 + 1) * lanes;
-    uint64_t second = gl_round_up((GL_STRIPS * (n2 + 1) + 2 * n2) * lanes, 8) +
-                      hash_words * gl_round_up(n2 * lanes, GL_BLOCK_ROWS);
+    uint64_t second =
+        gl_band_words(n2, lanes) + hash_words * gl_round_up(n2 * lanes, GL_BLOCK_ROWS);
     return gl_round_up(gl_max(first, second), 8);
 }
 

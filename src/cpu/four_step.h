@@ -11,6 +11,7 @@
 #define GL_FOUR_STEP_H
 
 #include "cpu/twiddles.h"
+#include "math/bits.h"
 
 /* A task holds up to this many small transforms, so that it moves whole cache lines. */
 #define GL_STRIPS GL_BLOCK_COLUMNS
@@ -35,6 +36,13 @@ typedef struct gl_four_step {
     uint64_t scratch_words; /* for each worker */
     double (*seconds)[8];   /* for each worker, on a line of its own: what it spent hashing */
 } gl_four_step;
+
+/* The strips and twists of a task of the second sweep, in whole lines: hashing's scratch follows.
+ */
+static inline uint64_t gl_band_words(uint64_t n2, uint64_t lanes)
+{
+    return gl_round_up((GL_STRIPS * (n2 + 1) + 2 * n2) * lanes, 8);
+}
 
 typedef struct gl_four_step_kernels {
     uint32_t log_lanes;

@@ -234,6 +234,7 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
                .n2 = gl_two_to(job->second->log_size),
                .strips = gl_worker_strips(job, worker)};
     gl_twist *twists = (gl_twist *)(at.strips + GL_STRIPS * (at.n2 + 1));
+    uint64_t *spare = (uint64_t *)at.strips + gl_band_words(at.n2, GL_LANES);
     fill_twists(twists, job, at);
 
     for (; at.column < cosets->columns; at.column += GL_STRIPS) {
@@ -250,7 +251,7 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
         }
         if (cosets->absorb) {
             double start = gl_os_seconds();
-            hash_band(job, at, (uint64_t *)(twists + at.n2));
+            hash_band(job, at, spare);
             job->seconds[worker][0] += gl_os_seconds() - start;
         }
         if (cosets->values.rows)

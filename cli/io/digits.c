@@ -27,9 +27,24 @@ static bool drop_hex_prefix(cli_span *text)
     return true;
 }
 
-static inline cli_digits parse_in_base(uint64_t *value, cli_span text, unsigned base)
+/* Eight digits as one little-endian word: joins neighbours into pairs, fours, then the whole. */
+static bool parse_eight(uint64_t *value, const char *digits)
 {
-    uint64_t sum = 0;
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word = 0;
+    memcpy(&word, digits, sizeof word);
+    word ^= '0' * ones;
+    if ((word | (word + 6 * ones)) & 0xF0 * ones) /* a byte is above 9 */
+        return false;
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+    *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
+    return true;
+}
+
+/* Appends the text's digits to `sum`. */
+static inline cli_digits parse_in_base(uint64_t *value, uint64_t sum, cli_span text, unsigned base)
+{
     bool overflows = false;
     for (const char *c = text.start; c < text.end; c++) {
         const unsigned digit = digit_value(*c);
@@ -46,12 +61,19 @@ static inline cli_digits parse_in_base(uint64_t *value, cli_span text, unsigned 
 
 cli_digits cli_parse_decimal(uint64_t *value, cli_span text)
 {
-    return parse_in_base(value, text, 10);
+    /* Sixteen digits cannot overflow. The last digit is always left to the general loop. */
+    uint64_t sum = 0, eight = 0;
+    for (int i = 0; i < 2 && cli_span_length(text) > 8 && parse_eight(&eight, text.start); i++) {
+        sum = sum * 100000000 + eight;
+        text.start += 8;
+    }
+    return parse_in_base(value, sum, text, 10);
 }
 
 cli_digits cli_parse_integer(uint64_t *value, cli_span text)
 {
-    return drop_hex_prefix(&text) ? parse_in_base(value, text, 16) : cli_parse_decimal(value, text);
+    return drop_hex_prefix(&text) ? parse_in_base(value, 0, text, 16)
+                                  : cli_parse_decimal(value, text);
 }
 
 bool cli_parse_digest(goldleaf_digest *digest, cli_span text)

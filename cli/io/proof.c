@@ -3,7 +3,6 @@
 #include "io/digits.h"
 #include "io/input.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
@@ -152,6 +151,15 @@ static cli_status from_json(cli_proof *proof, const json_t *json, const char *na
     return cli_fail(CLI_NOT_VALID, CLI_INVALID "its hash is not one that goldleaf knows");
 }
 
+/* After a failed allocation, Jansson 2.14's parser goes on with a character missing. */
+static void *malloc_or_exit(size_t n_bytes)
+{
+    void *memory = malloc(n_bytes);
+    if (!memory)
+        exit(cli_finish("goldleaf", cli_fail(CLI_MACHINE_FAILED, "out of memory for the proof")));
+    return memory;
+}
+
 /* An upper bound. Parsed, a value of three bytes such as "{}," takes hundreds. */
 static uint64_t count_values(cli_span text)
 {
@@ -172,10 +180,8 @@ static cli_status parse(cli_proof *proof, cli_span text, const char *name)
     if (cli_starts_with(text, CLI_BYTE_ORDER_MARK))
         text.start += strlen(CLI_BYTE_ORDER_MARK);
     json_error_t error;
-    errno = 0;
+    json_set_alloc_funcs(malloc_or_exit, free);
     json_t *json = json_loadb(text.start, cli_span_length(text), JSON_REJECT_DUPLICATES, &error);
-    if (!json && errno == ENOMEM) /* Jansson reports some failed allocations as bad syntax */
-        return cli_fail(CLI_MACHINE_FAILED, "out of memory for %s", name);
     if (!json)
         return cli_fail(CLI_BAD_INPUT, "%s is not JSON in UTF-8: line %d, column %d: %s", name,
                         error.line, error.column, error.text);

@@ -29,7 +29,7 @@ cli_status cli_proof_write(cli_output *output, const cli_proof *proof);
 
 /* CLI_BAD_INPUT if the file is no proof. CLI_NOT_VALID if it is one that nothing could accept: its
  * hash is unknown, its index negative, or an element needs more than 64 bits. Free the proof even
- * after a failure. */
+ * after a failure. Ends the program if the JSON parser runs out of memory. */
 cli_status cli_proof_read(cli_proof *proof, const char *path);
 
 void cli_proof_free(cli_proof *proof);

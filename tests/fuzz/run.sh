@@ -17,6 +17,7 @@ digest=$(printf '0123456789abcdef%.0s' 1 2 3 4)
 printf '\357\273\277Run 7\r\n# note\r\n"a";b;\r\n"1";0x2F;\r\n;;\r\n3.0;="4" # end\n\0' >corpus/text/table
 printf ',a\n0,1.84467E+19\n1,#N/A\n\0' >corpus/text/dataframe
 printf '1.000000000000000000e+00\t18446744069414500000\n12\t\302\240034\n\4' >corpus/text/rounded
+printf '18446744073709551615,007\n\1' >corpus/text/largest
 printf 'leaf\n%s\n0x%s\n\101' "$digest" "$digest" >corpus/text/leaves
 npy() { printf "\223NUMPY\1\0\106\0%-69s\n%0${4}d\0" "{'descr': '$1', 'fortran_order': $2, 'shape': $3, }" 0; }
 npy '<u8' False '(2, 4)' 64 >corpus/npy/rows

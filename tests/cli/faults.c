@@ -1,0 +1,55 @@
+/* Preloaded into the command, on glibc. FAULT_ALLOCATION=N fails the Nth allocation, and says so on
+ * descriptor FAULT_FD. FAULT_NO_TMPFILE stands for a file system without unnamed files. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void *__libc_malloc(size_t size);
+void *__libc_realloc(void *memory, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+
+static bool fails(void)
+{
+    static atomic_long count;
+    const char *chosen = getenv("FAULT_ALLOCATION"), *fd = getenv("FAULT_FD");
+    if (!chosen || !fd || ++count != atol(chosen))
+        return false;
+    (void)!write(atoi(fd), "!", 1);
+    errno = ENOMEM;
+    return true;
+}
+
+void *malloc(size_t size)
+{
+    return fails() ? NULL : __libc_malloc(size);
+}
+
+void *realloc(void *memory, size_t size)
+{
+    return fails() ? NULL : __libc_realloc(memory, size);
+}
+
+int posix_memalign(void **memory, size_t alignment, size_t size)
+{
+    *memory = fails() ? NULL : __libc_memalign(alignment, size);
+    return *memory ? 0 : ENOMEM;
+}
+
+int open64(const char *path, int flags, ...)
+{
+    const bool is_unnamed = (flags & O_TMPFILE) == O_TMPFILE;
+    if (is_unnamed && getenv("FAULT_NO_TMPFILE")) {
+        errno = EOPNOTSUPP;
+        return -1;
+    }
+    va_list rest;
+    va_start(rest, flags);
+    const mode_t mode = is_unnamed || flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return openat(AT_FDCWD, path, flags, mode);
+}

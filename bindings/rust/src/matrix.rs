@@ -1,0 +1,190 @@
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use crate::{Error, ErrorKind, Result, ffi};
+
+/// A borrowed matrix of field elements.
+///
+/// `T` is `u64`, except inside the prover adapters, which view the provers' elements in place.
+#[derive(Debug)]
+pub struct Matrix<'a, T = u64> {
+    view: View,
+    elements: PhantomData<&'a [T]>,
+}
+
+impl<'a> Matrix<'a> {
+    /// Rows of `columns` elements, one after another.
+    pub fn row_major(values: &'a [u64], columns: usize) -> Result<Self> {
+        Self::side_by_side(&[values], columns)
+    }
+
+    /// A slice for each column.
+    pub fn from_columns<C: AsRef<[u64]>>(columns: &'a [C]) -> Result<Self> {
+        Self::side_by_side(&columns.iter().map(AsRef::as_ref).collect::<Vec<_>>(), 1)
+    }
+
+    /// Row-major blocks of `width` columns each, from left to right.
+    pub(crate) fn side_by_side(blocks: &[&'a [u64]], width: usize) -> Result<Self> {
+        // SAFETY: a u64 is one word, of any value.
+        unsafe { Self::of_elements(blocks, width, ffi::GOLDLEAF_FORM_PLAIN) }
+    }
+}
+
+impl<'a, T> Matrix<'a, T> {
+    /// Row-major blocks of `width` elements a row, from left to right. Each word of an element
+    /// is a column to the library.
+    ///
+    /// # Safety
+    /// A `T` must be an array of words, which may have any values below p.
+    pub(crate) unsafe fn of_elements(blocks: &[&'a [T]], width: usize, form: u32) -> Result<Self> {
+        let len = blocks.first().map_or(0, |block| block.len());
+        if let Some(other) = blocks.iter().find(|block| block.len() != len) {
+            let other = other.len();
+            return Err(Error::argument(format!("columns differ in length: {len} and {other}")));
+        }
+        if len == 0 || width == 0 {
+            return Err(Error::argument("a matrix needs at least one row and one column"));
+        }
+        if !len.is_multiple_of(width) {
+            return Err(Error::argument(format!("{len} values are not whole rows of {width}")));
+        }
+        let starts = blocks.iter().map(|block| block.as_ptr().cast_mut());
+        Ok(Self { view: View::new(starts, len / width, width, form), elements: PhantomData })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.view.rows
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.view.n_blocks * self.view.width
+    }
+
+    /// Some of the columns of a matrix of one block.
+    pub(crate) fn column_range(&self, range: Range<usize>) -> Self {
+        assert!(self.view.n_blocks == 1 && range.start < range.end && range.end <= self.columns());
+        let view = View {
+            pointers: vec![self.view.pointers[0].wrapping_add(range.start * words::<T>())],
+            width: range.len(),
+            ..self.view
+        };
+        Self { view, elements: PhantomData }
+    }
+
+    /// Valid while `self` is.
+    pub(crate) fn raw(&self) -> ffi::Matrix {
+        self.view.raw::<T>()
+    }
+
+    /// Room for `rows` rows of these columns, divided equally among `n_blocks`.
+    pub(crate) fn output(&self, rows: usize, n_blocks: usize) -> Result<Output<T>> {
+        assert!(self.columns().is_multiple_of(n_blocks));
+        Output::new(rows, self.columns() / n_blocks, n_blocks, self.view.form)
+    }
+
+    /// Room for a matrix of the same shape and blocks.
+    pub(crate) fn output_alike(&self) -> Result<Output<T>> {
+        self.output(self.rows(), self.view.n_blocks)
+    }
+}
+
+/// How many words an element has.
+const fn words<T>() -> usize {
+    const { assert!(size_of::<T>() > 0 && size_of::<T>().is_multiple_of(size_of::<u64>())) };
+    const { assert!(align_of::<T>() == align_of::<u64>()) };
+    size_of::<T>() / size_of::<u64>()
+}
+
+#[derive(Debug)]
+struct View {
+    /// The start of a single block; of several, the start of every column of words.
+    pointers: Vec<*mut u64>,
+    n_blocks: usize,
+    rows: usize,
+    /// Elements in a row of a block.
+    width: usize,
+    /// Words from one row of a block to the next.
+    row_stride: usize,
+    form: u32,
+}
+
+// SAFETY: a view does nothing with its pointers; its owner holds the borrow or the memory.
+unsafe impl Send for View {}
+// SAFETY: as above.
+unsafe impl Sync for View {}
+
+impl View {
+    fn new<T>(
+        starts: impl ExactSizeIterator<Item = *mut T>,
+        rows: usize,
+        width: usize,
+        form: u32,
+    ) -> Self {
+        let n_blocks = starts.len();
+        let row_stride = width * words::<T>();
+        let pointers_a_block = if n_blocks == 1 { 1 } else { row_stride };
+        let pointers = starts
+            .flat_map(|start| {
+                (0..pointers_a_block).map(move |i| start.cast::<u64>().wrapping_add(i))
+            })
+            .collect();
+        Self { pointers, n_blocks, rows, width, row_stride, form }
+    }
+
+    fn raw<T>(&self) -> ffi::Matrix {
+        let shape = ffi::Matrix {
+            rows: self.rows as u64,
+            columns: (self.n_blocks * self.width * words::<T>()) as u64,
+            row_stride: self.row_stride as u64,
+            form: self.form,
+            ..Default::default()
+        };
+        if self.n_blocks == 1 {
+            ffi::Matrix { data: self.pointers[0], column_stride: 1, ..shape }
+        } else {
+            ffi::Matrix { column_data: self.pointers.as_ptr(), ..shape }
+        }
+    }
+}
+
+/// Uninitialised blocks for the library to write.
+pub(crate) struct Output<T> {
+    blocks: Vec<Vec<T>>,
+    view: View,
+}
+
+impl<T> Output<T> {
+    pub(crate) fn new(rows: usize, width: usize, n_blocks: usize, form: u32) -> Result<Self> {
+        let mut blocks = (0..n_blocks).map(|_| reserve(rows, width)).collect::<Result<Vec<_>>>()?;
+        let view = View::new(blocks.iter_mut().map(Vec::as_mut_ptr), rows, width, form);
+        Ok(Self { blocks, view })
+    }
+
+    /// Valid while `self` is.
+    pub(crate) fn raw(&self) -> ffi::Matrix {
+        self.view.raw::<T>()
+    }
+
+    /// # Safety
+    /// The library must have written the whole of `raw()`, and `T` be as `Matrix` requires.
+    pub(crate) unsafe fn into_blocks(mut self) -> Vec<Vec<T>> {
+        for block in &mut self.blocks {
+            // SAFETY: this is what `new` reserved, and the caller says that it was written.
+            unsafe { block.set_len(self.view.rows * self.view.width) };
+        }
+        self.blocks
+    }
+}
+
+/// An empty vector with room for `rows * width` items. Too large a request is an error, where
+/// `Vec::with_capacity` would abort.
+pub(crate) fn reserve<T>(rows: usize, width: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(rows.saturating_mul(width)).map_err(|_| {
+        let size = size_of::<T>();
+        Error::new(ErrorKind::Memory, format!("no memory for {rows} x {width} x {size} bytes"))
+    })?;
+    Ok(items)
+}

@@ -14,12 +14,36 @@ add_library(goldleaf_reference OBJECT ${reference_sources})
 target_include_directories(goldleaf_reference PRIVATE ../include)
 target_compile_options(goldleaf_reference PRIVATE -O2 -fno-sanitize=all)
 
+# A copy of the library whose calls to the system go to the spy: for each function spy_NAME that
+# the tests define, the library's references to NAME are renamed. Unlike the linker's --wrap, this
+# leaves the tests' own calls, and the CUDA runtime's, alone.
+set(renames "")
+foreach(source support/spy.c cuda/support/spy.c)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(STRINGS ${source} definitions REGEX "^[a-z].*[ *]spy_[A-Za-z_]+\\(")
+  list(TRANSFORM definitions REPLACE "^.*spy_([A-Za-z_]+)\\(.*$" "--redefine-sym=\\1=spy_\\1")
+  list(APPEND renames ${definitions})
+endforeach()
+set(spied_library ${CMAKE_CURRENT_BINARY_DIR}/libgoldleaf-spied.a)
+add_custom_command(OUTPUT ${spied_library} DEPENDS goldleaf_static VERBATIM COMMAND
+                   ${CMAKE_OBJCOPY} ${renames} $<TARGET_FILE:goldleaf_static> ${spied_library})
+add_custom_target(goldleaf_spied DEPENDS ${spied_library})
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 file(GLOB subject_sources CONFIGURE_DEPENDS *.c)
+if(GOLDLEAF_HAS_CUDA)
+  file(GLOB cuda_subject_sources CONFIGURE_DEPENDS cuda/*.c)
+  list(APPEND subject_sources ${cuda_subject_sources})
+  list(APPEND support_sources cuda/support/spy.c)
+  target_include_directories(goldleaf_test_settings SYSTEM INTERFACE
+                             ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+endif()
 add_executable(goldleaf-tests ${support_sources} ${subject_sources})
 target_compile_options(goldleaf-tests PRIVATE -O1) # compiles in half the time of -O3
+add_dependencies(goldleaf-tests goldleaf_spied)
 target_link_libraries(goldleaf-tests PRIVATE goldleaf_test_settings goldleaf_reference
-                      goldleaf_static Threads::Threads ${CMOCKA_LIBRARY} m)
+                      ${spied_library} ${goldleaf_cuda_libraries} Threads::Threads
+                      ${CMOCKA_LIBRARY} m)
 set_source_files_properties(support/vectors.c PROPERTIES COMPILE_DEFINITIONS
                             "TEST_VECTORS=\"${CMAKE_CURRENT_SOURCE_DIR}/vectors\"")
 
@@ -58,3 +82,15 @@ foreach(target avx2 avx512 neon cuda)
 endforeach()
 
 include(cli/faulty.cmake)
+
+# Older processors must get the same answers, and no illegal instruction. Sanitizers reserve more
+# address space than qemu can give.
+if(TARGET goldleaf_avx2 AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  find_program(QEMU_X86_64 qemu-x86_64)
+  foreach(cpu core2duo SandyBridge Haswell)
+    add_test(NAME on-${cpu} COMMAND ${QEMU_X86_64} -cpu ${cpu},check=off
+             $<TARGET_FILE:goldleaf-tests> known_answers/commitments context/default* context/dev*)
+    set_tests_properties(on-${cpu} PROPERTIES LABELS c DISABLED $<NOT:$<BOOL:${QEMU_X86_64}>>
+                         ENVIRONMENT "GOLDLEAF_TEST_SIZE=tiny;GOLDLEAF_TEST_TARGETS=*-n")
+  endforeach()
+endif()

@@ -146,6 +146,8 @@ void free_arrays_since(fixture *t, struct array *mark)
         struct array *array = t->arrays;
         t->arrays = array->next;
         whole &= refresh(t, array);
+        /* So that whoever kept a pointer to it gets a wrong result. */
+        explicit_bzero(array->mirror, array->block_bytes);
         if (array->memory != GOLDLEAF_MEMORY_HOST)
             goldleaf_buffer_free(t->context, array->block);
         if (array->memory != GOLDLEAF_MEMORY_PINNED)

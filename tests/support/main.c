@@ -1,9 +1,11 @@
 /* Runs the registered tests on the chosen targets. docs/testing.md describes the settings. */
+#include "support/spy.h"
 #include "support/test.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum {
     EXIT_USAGE = 2,
@@ -25,6 +27,7 @@ typedef struct run {
     const target *target;
     fixture fixture;
     char name[160];
+    clock_t start;
 } run;
 
 /* clang-format off */
@@ -149,6 +152,7 @@ static int set_up(void **state)
     t->options = current->target->options;
     t->is_gpu = is_gpu(current->target);
     t->size = size;
+    current->start = clock();
     t->random = seed;
     for (const char *letter = current->entry->name; *letter; letter++)
         t->random = t->random * 31 + (uint8_t)*letter;
@@ -165,7 +169,12 @@ static void run_body(void **state)
 
 static int tear_down(void **state)
 {
-    fixture *t = &((run *)*state)->fixture;
+    run *current = *state;
+    fixture *t = &current->fixture;
+    double seconds = (double)(clock() - current->start) / CLOCKS_PER_SEC;
+    if (seconds >= 0.1)
+        printf("[   TIME   ] %.1f s of CPU for %s\n", seconds, current->name);
+    begin_plan((spy_plan){0});
     if (t->note[0])
         printf("[   NOTE   ] %s\n", t->note);
     free_arrays_since(t, NULL);

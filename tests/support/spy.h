@@ -1,0 +1,44 @@
+/* Stands between the library and the system: counts what the library holds, and makes chosen
+ * requests fail. tests/CMakeLists.txt sends the library's calls here. */
+#ifndef SPY_H
+#define SPY_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum spy_request {
+    SPY_MEMORY = 1, /* on the host or the GPU */
+    SPY_THREAD = 2,
+    SPY_CUDA_OBJECT = 4, /* a stream or an event */
+    SPY_FILE = 8         /* reserving, reading or writing */
+} spy_request;
+
+/* Reset after each test. */
+typedef struct spy_plan {
+    unsigned requests;                  /* the kinds that are counted, and may fail */
+    uint64_t first_failure, n_failures; /* which of them fail, counting from 0 */
+    bool fast_clock;                    /* each reading is a second later, so every poll reports */
+    bool short_transfers;               /* reads and writes are interrupted, or partial */
+    uint64_t gpu_capacity;              /* if not 0, the most that gpu_bytes may reach */
+} spy_plan;
+
+typedef struct spy_state {
+    spy_plan plan;
+    _Atomic uint64_t n_requests; /* since the plan began */
+    _Atomic int64_t n_held;      /* blocks, threads, streams and events */
+    _Atomic int64_t host_bytes, gpu_bytes;
+    _Atomic int64_t most_host_bytes, most_gpu_bytes; /* since the plan began */
+} spy_state;
+
+extern spy_state spy;
+
+void begin_plan(spy_plan plan);
+
+/* Whether a request has failed since the plan began. */
+bool plan_has_struck(void);
+
+/* Counts a request, and tells whether it must fail. */
+bool must_fail(spy_request request);
+
+#endif

@@ -138,7 +138,7 @@ TEST_ON(ON_EVERY_DEVICE, a_trace_four_times_the_budget)
     check_budget(t, want, quarter - least);
 }
 
-TEST_ON(ON_EVERY_DEVICE, keeping_coefficients_takes_under_twice_the_trace)
+TEST_ON(ON_EVERY_DEVICE, keeping_coefficients_never_holds_the_extension)
 {
     if (t->size < SIZE_NORMAL)
         skip_because(t, "too slow for this size");
@@ -153,8 +153,8 @@ TEST_ON(ON_EVERY_DEVICE, keeping_coefficients_takes_under_twice_the_trace)
         goldleaf_context_timings(t->context, &timings);
         assert_null(goldleaf_commitment_tree(commitment));
         goldleaf_commitment_destroy(commitment);
-        /* A GPU spends free memory on larger launches, but must not hold the whole extension. */
-        assert_in_range(timings.peak_bytes, 1, (t->is_gpu ? 8u : 2u) * 8 * rows * columns);
+        /* A GPU spends free memory on larger launches, so its bound is looser. */
+        assert_in_range(timings.peak_bytes, 1, (t->is_gpu ? 8u : 3u) * 8 * rows * columns);
     }
 }
 

@@ -1,7 +1,7 @@
 # Short names for the CMake build and for the scripts in tools/. Each installs what it lacks.
 PREFIX ?= /usr/local
 
-.PHONY: all demo test lint format cuda install clean
+.PHONY: all bench-peers vectors demo test lint format cuda install clean
 
 all: # build/goldleaf and the libraries; CMAKE_FLAGS adds options
 	@tools/build.sh build $(CMAKE_FLAGS)
@@ -27,6 +27,13 @@ build/sort-peers: benchmarks/sort/vqsort.cc all # the sort beside Highway's vqso
 	. tools/env.sh && peer=$$GOLDLEAF_CACHE/highway && $(CXX) -std=c++17 -O2 -Iinclude \
 	    -isystem $$peer/include $< -o $@ -Lbuild -L$$peer/lib -lgoldleaf -lhwy_contrib -lhwy \
 	    -Wl,-rpath,'$$ORIGIN',-rpath,$$peer/lib
+
+bench-peers: all build/sort-peers # needs cargo; PEERS adds options: see benchmarks/peers/run.py -h
+	benchmarks/peers/run.py $(PEERS)
+
+vectors: # needs cargo; miden-crypto asks for a newer compiler than it needs
+	CARGO_PROFILE_RELEASE_LTO=off cargo run --release --locked --ignore-rust-version \
+	    --manifest-path tools/vectors/Cargo.toml --target-dir build/vectors -- tests/vectors
 
 install: all
 	@. tools/env.sh && cmake --install build --prefix "$(PREFIX)"

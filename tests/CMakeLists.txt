@@ -6,7 +6,8 @@ add_library(goldleaf_test_settings INTERFACE)
 target_include_directories(goldleaf_test_settings INTERFACE . ../include ../src)
 target_include_directories(goldleaf_test_settings SYSTEM INTERFACE ${CMOCKA_INCLUDE_DIR})
 target_compile_definitions(goldleaf_test_settings INTERFACE _GNU_SOURCE
-                           $<$<BOOL:${GOLDLEAF_VERIFY}>:GL_VERIFY_BOUNDS>)
+                           $<$<BOOL:${GOLDLEAF_VERIFY}>:GL_VERIFY_BOUNDS>
+                           $<$<BOOL:${CMAKE_CROSSCOMPILING}>:TEST_EMULATED>)
 
 # The reference does most of the suite's arithmetic, and is not what sanitizers are there to check.
 file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.c)

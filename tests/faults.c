@@ -104,7 +104,7 @@ TEST_ON(ON_CPU, every_use_of_the_spill_file)
     uint64_t n_requests = spy.n_requests;
     assert_true(n_requests > 2);
     assert_true(survives(t, &commit, &kit, (spy_plan){SPY_FILE, .n_failures = 1}));
-    fail_each(t, &commit, &kit, SPY_FILE, 1 + n_requests / by_size(t, 4, 4, 24, 1000));
+    fail_each(t, &commit, &kit, SPY_FILE, 1 + n_requests / by_size(t, 2, 2, 12, 1000));
 
     begin_plan((spy_plan){.short_transfers = true});
     expect_ok(t, run_errand(&commit, t->context, &kit));

@@ -47,7 +47,11 @@ static int just_leave(fixture *t, const errand_kit *kit)
 
 TEST_ON(ON_CPU, a_forked_child_goes_on_with_the_context)
 {
+#ifdef TEST_EMULATED
+    skip_because(t, "qemu-user 7 fails when the child of a threaded process starts a thread");
+#endif
     errand_kit kit = make_kit(t, GOLDLEAF_HASH_BLAKE3, 1 << 13, 10);
+
     expect_ok(t, commit_errand(t->context, &kit, GOLDLEAF_KEEP_COEFFICIENTS));
     assert_int_equal(in_child(t, commit_and_leave, &kit), GOLDLEAF_OK);
     assert_int_equal(in_child(t, just_leave, &kit), 0);

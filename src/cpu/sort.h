@@ -63,6 +63,18 @@ goldleaf_status gl_sort_scatter(const gl_sort_pass *pass, double share);
 goldleaf_status gl_sort_settle(const gl_sorter *sorter, char *out, const char *items,
                                uint64_t count, goldleaf_status status);
 
+/* From the lowest digit up. `in` is the caller's input, or equals `out` or `spare`. */
+typedef struct gl_digit_sort {
+    char *out, *spare;
+    const char *in;
+    uint64_t count;
+    uint64_t varying; /* includes every bit in which two of the items differ */
+    uint32_t digit_bits;
+    bool staged;
+} gl_digit_sort;
+
+goldleaf_status gl_sort_digits(const gl_sorter *sorter, const gl_digit_sort *job);
+
 /* A scatter of `in` into chains in `spare`. */
 typedef struct gl_chained_split {
     const gl_sorter *sorter;

@@ -5,12 +5,11 @@
 #include "cpu/sort.h"
 
 #define MAX_INSERTION 12
-#define LOG_LEAF 14          /* the size to aim for */
-#define LOG_CLUSTERED_LEAF 7 /* the same, for the parts of a leaf whose keys cluster */
+#define LOG_LEAF 14          /* the size that a split aims for */
+#define LOG_CLUSTERED_PART 4 /* the same where keys cluster, so that most parts are empty */
 #define MIN_DIGIT_BITS 4     /* which limits the depth of the recursion to 17 */
 #define SPREAD_DIGIT_BITS 7  /* with fewer bins, items queue for each other's cursors */
-#define STAGED_BYTES (UINT64_C(2) << 20)
-#define CHAINED_BYTES (UINT64_C(2) << 20)
+#define STAGED_BYTES (UINT64_C(1) << 20)
 
 /* `items` is the caller's input, or equals `out` or `spare`. */
 typedef struct bucket {
@@ -39,29 +38,36 @@ typedef struct partition {
 
 static goldleaf_status sort_bucket(const gl_sorter *sorter, bucket range);
 
-static uint64_t digit_mask(gl_digit digit)
+/* From the lowest varying bit of the key to the highest. */
+static uint32_t span_of(uint64_t varying_key)
 {
-    return (gl_two_to(digit.bits) - 1) << digit.shift;
+    return varying_key ? gl_log2(varying_key) + 1 - (uint32_t)__builtin_ctzll(varying_key) : 0;
+}
+
+static bool takes_one_pass(uint64_t count, uint64_t varying_key)
+{
+    return span_of(varying_key) <= gl_min(GL_SORT_MAX_DIGIT_BITS, gl_log2(count) + 1);
+}
+
+static uint64_t split_bits(uint64_t count, bool clustered)
+{
+    uint32_t log_count = gl_log2(count + count / 8);
+    if (clustered)
+        return gl_max(log_count, LOG_CLUSTERED_PART + MIN_DIGIT_BITS) - LOG_CLUSTERED_PART;
+    uint64_t bits = gl_max(log_count, LOG_LEAF + SPREAD_DIGIT_BITS) - LOG_LEAF;
+    bool splits_twice = count >> GL_SORT_MAX_DIGIT_BITS > GL_SORT_MAX_LEAF / 8 * 7;
+    return splits_twice ? gl_max(bits / 2, SPREAD_DIGIT_BITS + 1) : bits;
 }
 
 /* It holds the highest varying bit, and all of them if one pass can take them. */
-static gl_digit top_digit(uint64_t count, uint64_t varying_key)
+static gl_digit top_digit(uint64_t count, uint64_t varying_key, bool clustered)
 {
     if (!varying_key)
         return (gl_digit){0, 1};
-    uint32_t top = gl_log2(varying_key) + 1, log_count = gl_log2(count + count / 8);
-    uint32_t span = top - (uint32_t)__builtin_ctzll(varying_key);
-    if (span <= gl_min(GL_SORT_MAX_DIGIT_BITS, log_count + 1))
-        return (gl_digit){top - span, span};
-
-    uint64_t bits =
-        count > GL_SORT_MAX_LEAF
-            ? gl_max(log_count - LOG_LEAF, SPREAD_DIGIT_BITS)
-            : gl_max(log_count, LOG_CLUSTERED_LEAF + MIN_DIGIT_BITS) - LOG_CLUSTERED_LEAF;
-    if (bits > GL_SORT_MAX_DIGIT_BITS)
-        bits = gl_min(gl_max(bits / 2, SPREAD_DIGIT_BITS + 1), GL_SORT_MAX_DIGIT_BITS);
-    bits = gl_min(bits, span);
-    return (gl_digit){top - (uint32_t)bits, (uint32_t)bits};
+    uint64_t bits = gl_min(span_of(varying_key), GL_SORT_MAX_DIGIT_BITS);
+    if (!takes_one_pass(count, varying_key))
+        bits = gl_min(bits, split_bits(count, clustered));
+    return (gl_digit){gl_log2(varying_key) + 1 - (uint32_t)bits, (uint32_t)bits};
 }
 
 static uint64_t sample_step(uint64_t count, uint64_t n_samples)
@@ -69,13 +75,27 @@ static uint64_t sample_step(uint64_t count, uint64_t n_samples)
     return count / n_samples | 1;
 }
 
-/* Nearly always the top digit that the count will confirm. */
-static gl_digit guess_top_digit(const gl_sorter *sorter, bucket range)
+/* Some of the varying bits of the key: nearly always enough to choose the right digit. */
+static uint64_t sample_varying_key(const gl_sorter *sorter, bucket range)
 {
     uint64_t last = gl_item_load(range.items, range.count - 1, sorter->size), varying = 0;
     for (uint64_t i = 0; i < range.count; i += sample_step(range.count, 32))
         varying |= gl_item_load(range.items, i, sorter->size) ^ last;
-    return top_digit(range.count, varying & sorter->key_mask);
+    return varying & sorter->key_mask;
+}
+
+/* Whether a leaf, which is split only if it declined, or a sample with a sixteenth in one part. */
+static bool is_clustered(const gl_sorter *sorter, bucket range, uint64_t varying_key)
+{
+    if (range.count <= GL_SORT_MAX_LEAF)
+        return true;
+    gl_digit digit = top_digit(range.count, varying_key, false);
+    uint8_t hits[GL_SORT_MAX_BINS] = {0};
+    for (uint64_t i = 0; i < range.count; i += sample_step(range.count, 128))
+        if (++hits[(gl_item_load(range.items, i, sorter->size) & gl_digit_mask(digit)) >>
+                   digit.shift] > 8)
+            return true;
+    return false;
 }
 
 static bucket part_of(const partition *parts, uint64_t index)
@@ -101,8 +121,12 @@ static bool is_one_task(const partition *parts, bucket part)
 static void sort_small_part(const void *job, uint64_t index, uint32_t worker)
 {
     const partition *parts = job;
+    if (parts->whole.bounds[index] == parts->whole.bounds[index + 1])
+        parts->states[index] = SORTED;
+    if (parts->states[index] == SORTED)
+        return;
     bucket part = part_of(parts, index);
-    if (parts->states[index] == SORTED || !is_one_task(parts, part))
+    if (!is_one_task(parts, part))
         return;
     gl_sorter alone = *parts->sorter;
     if (alone.cpu) {
@@ -142,16 +166,10 @@ static goldleaf_status sort_parts(const partition *parts)
     return status;
 }
 
-static bool takes_one_pass(const gl_sorter *sorter, bucket range)
-{
-    uint64_t varying_key = range.varying & sorter->key_mask;
-    return !(varying_key & ~digit_mask(top_digit(range.count, varying_key)));
-}
-
 static bool is_leaf(const gl_sorter *sorter, bucket range)
 {
     return range.count > MAX_INSERTION && range.count <= GL_SORT_MAX_LEAF &&
-           !takes_one_pass(sorter, range);
+           !takes_one_pass(range.count, range.varying & sorter->key_mask);
 }
 
 static bool sort_leaf(const gl_sorter *sorter, bucket range)
@@ -162,13 +180,30 @@ static bool sort_leaf(const gl_sorter *sorter, bucket range)
            sorter->leaf_kernels->sort(range.out, &leaf, sorter->spaces->local);
 }
 
+/* For a leaf that declined: three passes in cache cost less than splitting clusters. */
+static bool sort_by_digits(const gl_sorter *sorter, bucket range)
+{
+    if (!is_leaf(sorter, range))
+        return false;
+    uint32_t bits = (uint32_t)gl_max(8, gl_log2(range.varying & sorter->key_mask) / 3 + 1);
+    gl_digit_sort job = {range.out,     range.spare, range.items, range.count,
+                         range.varying, bits,        false};
+    gl_sorter alone = *sorter;
+    alone.cpu = NULL;
+    alone.n_threads = 1;
+    return bits <= GL_SORT_MAX_DIGIT_BITS && range.count >> bits >= 2 &&
+           gl_sort_digits(&alone, &job) == GOLDLEAF_OK;
+}
+
 /* Counts the top digit, and narrows range->varying. */
 static goldleaf_status count_top_digit(gl_sort_pass *pass, bucket *range)
 {
-    gl_digit guess = pass->digit = guess_top_digit(pass->sorter, *range);
+    uint64_t sampled = sample_varying_key(pass->sorter, *range);
+    bool clustered = is_clustered(pass->sorter, *range, sampled);
+    gl_digit guess = pass->digit = top_digit(range->count, sampled, clustered);
     GL_TRY(gl_sort_count(pass, 0.15 * range->share, &range->varying));
-    pass->digit = top_digit(range->count, range->varying & pass->sorter->key_mask);
-    if (digit_mask(pass->digit) == digit_mask(guess))
+    pass->digit = top_digit(range->count, range->varying & pass->sorter->key_mask, clustered);
+    if (gl_digit_mask(pass->digit) == gl_digit_mask(guess))
         return GOLDLEAF_OK;
     return gl_sort_count(pass, 0, &range->varying);
 }
@@ -194,7 +229,7 @@ static goldleaf_status split_and_sort(const gl_sorter *sorter, bucket *range)
 
     GL_TRY(gl_sort_scatter(&pass, 0.35 * range->share));
     range->items = pass.out;
-    range->varying &= ~digit_mask(pass.digit);
+    range->varying &= ~gl_digit_mask(pass.digit);
     range->share *= 0.5;
     if (!(range->varying & sorter->key_mask))
         return GOLDLEAF_OK;
@@ -212,11 +247,15 @@ static goldleaf_status split_and_sort(const gl_sorter *sorter, bucket *range)
 static goldleaf_status sort_bucket(const gl_sorter *sorter, bucket range)
 {
     if (range.count <= MAX_INSERTION) {
-        memmove(range.out, range.items, range.count * sorter->size);
-        gl_insertion_sort(range.out, 1, range.count, sorter->size, sorter->key_mask);
+        if (range.items != range.out)
+            memcpy(range.out, range.items, range.count * sorter->size);
+        if (sorter->size == 4)
+            gl_insertion_sort(range.out, 1, range.count, 4, sorter->key_mask);
+        else
+            gl_insertion_sort(range.out, 1, range.count, 8, sorter->key_mask);
         return GOLDLEAF_OK;
     }
-    if (sort_leaf(sorter, range))
+    if (sort_leaf(sorter, range) || sort_by_digits(sorter, range))
         return GOLDLEAF_OK;
     goldleaf_status status =
         range.varying & sorter->key_mask ? split_and_sort(sorter, &range) : GOLDLEAF_OK;
@@ -246,14 +285,14 @@ static goldleaf_status sort_chained(const gl_chained_split *split, bucket all)
 {
     const gl_sorter *sorter = split->sorter;
     GL_TRY(gl_chains_scatter(split, 0.4, all.bounds, &all.varying));
-    if (digit_mask(top_digit(all.count, all.varying & sorter->key_mask)) !=
-        digit_mask(split->digit)) {
+    if (gl_digit_mask(top_digit(all.count, all.varying & sorter->key_mask, false)) !=
+        gl_digit_mask(split->digit)) {
         all.share = 0.6;
         return sort_bucket(sorter, all);
     }
 
     all.items = all.out;
-    all.varying &= ~digit_mask(split->digit);
+    all.varying &= ~gl_digit_mask(split->digit);
     all.share = 0.1;
     uint8_t states[GL_SORT_MAX_BINS] = {IN_CHAINS};
     partition parts = {sorter, all, gl_two_to(split->digit.bits), states, split};
@@ -269,22 +308,11 @@ static goldleaf_status sort_chained(const gl_chained_split *split, bucket all)
 /* Chains pay when most parts are leaves. Returns the spare bytes that they need, or 0. */
 static uint64_t plan_chains(gl_chained_split *split)
 {
-    split->digit = top_digit(split->count, split->sorter->key_mask);
-    bool suited = split->count * split->sorter->size >= CHAINED_BYTES &&
+    split->digit = top_digit(split->count, split->sorter->key_mask, false);
+    bool suited = split->count * split->sorter->size >= STAGED_BYTES &&
                   split->count >> split->digit.bits <= GL_SORT_MAX_LEAF &&
                   split->digit.shift > GL_SORT_MAX_DIGIT_BITS;
     return suited ? gl_chains_plan(split) : 0;
-}
-
-/* Whether a sample shows no part with a sixteenth of the items, and more than a pass left. */
-static bool spreads_evenly(const gl_sorter *sorter, bucket all, gl_digit digit)
-{
-    uint8_t hits[GL_SORT_MAX_BINS] = {0};
-    for (uint64_t i = 0; i < all.count; i += sample_step(all.count, 128))
-        if (++hits[(gl_item_load(all.items, i, sorter->size) & digit_mask(digit)) >> digit.shift] >
-            8)
-            return false;
-    return digit.shift > GL_SORT_MAX_DIGIT_BITS;
 }
 
 uint64_t gl_sort_buckets_spare_bytes(const gl_sorter *sorter, uint64_t count)
@@ -306,8 +334,10 @@ goldleaf_status gl_sort_buckets(const gl_sorter *sorter, const gl_sort_job *job,
     };
     gl_chained_split split = {.sorter = sorter, .in = job->in, .spare = spare, .count = job->count};
     if (plan_chains(&split)) {
-        gl_digit guess = guess_top_digit(sorter, all);
-        if (guess.bits == split.digit.bits && spreads_evenly(sorter, all, guess)) {
+        uint64_t sampled = sample_varying_key(sorter, all);
+        gl_digit guess = top_digit(all.count, sampled, false);
+        if (guess.bits == split.digit.bits && guess.shift > GL_SORT_MAX_DIGIT_BITS &&
+            !is_clustered(sorter, all, sampled)) {
             split.digit = guess;
             return sort_chained(&split, all);
         }

@@ -58,6 +58,11 @@ typedef struct gl_sort_leaf_kernels {
     bool (*sort)(char *out, const gl_leaf *leaf, void *local);
 } gl_sort_leaf_kernels;
 
+GL_INLINE uint64_t gl_digit_mask(gl_digit digit)
+{
+    return (gl_two_to(digit.bits) - 1) << digit.shift;
+}
+
 /* How much a bin collects before it is written out: all bins together stay in the L2 cache. */
 GL_INLINE uint32_t gl_run_bytes(gl_digit digit)
 {
@@ -91,10 +96,11 @@ GL_INLINE void gl_insertion_sort(char *items, uint64_t first, uint64_t count, ui
 {
     for (uint64_t i = first; i < count; i++) {
         uint64_t item = gl_item_load(items, i, size), place = i;
-        while (place && (gl_item_load(items, place - 1, size) & key_mask) > (item & key_mask)) {
+        for (; place && (gl_item_load(items, place - 1, size) & key_mask) > (item & key_mask);
+             place--)
             gl_item_store(items, place, size, gl_item_load(items, place - 1, size));
-            gl_item_store(items, --place, size, item);
-        }
+        if (place != i)
+            gl_item_store(items, place, size, item);
     }
 }
 

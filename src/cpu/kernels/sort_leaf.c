@@ -14,42 +14,34 @@
 #define MAX_ROWS 64
 #define MAX_COLUMNS (GL_SORT_MAX_LEAF >> LOG_MEAN_ROWS)
 #define ROW_PADDING 16 /* a cache line, so that a column's rows fall in different sets */
-#define BATCH 4
 #define LINE_BYTES 64
+#define AHEAD 3 /* pieces that are fetched before they are needed */
 
 typedef struct table {
+    uint32_t ends[MAX_COLUMNS]; /* the index of each column's next tag */
     uint32_t tags[MAX_ROWS * (MAX_COLUMNS + ROW_PADDING)];
-    uint32_t ends[MAX_COLUMNS];                      /* the index of each column's next tag */
     char items[GL_SORT_MAX_LEAF * sizeof(uint64_t)]; /* what the indices refer to */
 } table;
 _Static_assert(sizeof(table) <= GL_SORT_LOCAL_BYTES, "the table must fit the working space");
 
 typedef struct layout {
     uint32_t columns, stride;
-    uint32_t column_shift; /* takes an item's top digit to the bottom */
-    uint32_t tag_shift;    /* takes the bits below that digit to the top of 64 */
+    gl_digit top;
+    uint32_t tag_shift; /* takes the bits below that digit to the top of 64 */
     uint32_t index_mask;
 } layout;
 
-GL_INLINE bool deal_batch(table *dealt, layout shape, const char *in, uint32_t first, unsigned n,
-                          uint64_t size, bool indexed)
+/* False if the item's column is full. */
+GL_INLINE bool deal_item(table *dealt, layout shape, uint64_t item, uint32_t index, bool indexed)
 {
-    uint32_t tags[BATCH], places[BATCH];
-    GL_UNROLL
-    for (unsigned i = 0; i < n; i++) {
-        uint64_t item = gl_item_load(in, i, size);
-        uint32_t column = (uint32_t)(item >> shape.column_shift) & (shape.columns - 1);
-        tags[i] = indexed
-                      ? ((uint32_t)(item << shape.tag_shift >> 32) & ~shape.index_mask) + first + i
-                      : (uint32_t)item;
-        places[i] = dealt->ends[column];
-        dealt->ends[column] = places[i] + shape.stride;
-        if (__builtin_expect(places[i] >= MAX_ROWS * shape.stride, 0))
-            return false;
-    }
-    GL_UNROLL
-    for (unsigned i = 0; i < n; i++)
-        dealt->tags[places[i]] = tags[i];
+    uint64_t column = gl_extract_field(item, gl_digit_mask(shape.top), shape.top.shift);
+    uint32_t place = dealt->ends[column];
+    dealt->ends[column] = place + shape.stride;
+    if (__builtin_expect(place >= MAX_ROWS * shape.stride, 0))
+        return false;
+    dealt->tags[place] =
+        indexed ? ((uint32_t)(item << shape.tag_shift >> 32) & ~shape.index_mask) + index
+                : (uint32_t)item;
     return true;
 }
 
@@ -62,21 +54,21 @@ GL_INLINE bool deal(table *dealt, layout shape, const gl_leaf *leaf, const char 
     uint32_t done = 0, per_line = (uint32_t)(LINE_BYTES / size);
     for (uint64_t piece = 0; piece < leaf->n_pieces; piece++) {
         const char *in = leaf->pieces[piece].data, *end = in + leaf->pieces[piece].count * size;
-        const char *ahead = leaf->pieces[gl_min(piece + 1, leaf->n_pieces - 1)].data;
+        const char *ahead = leaf->pieces[gl_min(piece + AHEAD, leaf->n_pieces - 1)].data;
         for (; end - in >= LINE_BYTES; in += LINE_BYTES, ahead += LINE_BYTES, done += per_line) {
             __builtin_prefetch(ahead, 0, 2);
             __builtin_prefetch(out + done * size, 0, 2);
             if (indexed)
                 memcpy(dealt->items + done * size, in, LINE_BYTES);
             GL_UNROLL
-            for (unsigned i = 0; i < per_line; i += BATCH)
-                if (!deal_batch(dealt, shape, in + i * size, done + i, BATCH, size, indexed))
+            for (unsigned i = 0; i < per_line; i++)
+                if (!deal_item(dealt, shape, gl_item_load(in, i, size), done + i, indexed))
                     return false;
         }
         for (; in < end; in += size, done++) {
             if (indexed)
                 memcpy(dealt->items + done * size, in, size);
-            if (!deal_batch(dealt, shape, in, done, 1, size, indexed))
+            if (!deal_item(dealt, shape, gl_item_load(in, 0, size), done, indexed))
                 return false;
         }
     }
@@ -166,8 +158,8 @@ static uint32_t sort_columns(char *out, const table *dealt, layout shape, uint32
     const uint32_t *tags = dealt->tags + first;
     if (tallest <= 16)
         sort_rows(out, starts, tags, shape.stride, heights, 16);
-    else if (tallest <= 24)
-        sort_rows(out, starts, tags, shape.stride, heights, 24);
+    else if (tallest <= 26)
+        sort_rows(out, starts, tags, shape.stride, heights, 26);
     else
         sort_rows(out, starts, tags, shape.stride, heights, NETWORK_ROWS);
 
@@ -229,7 +221,7 @@ static bool sort(char *out, const gl_leaf *leaf, void *local)
     layout shape = {
         .columns = 1u << log_columns,
         .stride = (1u << log_columns) + ROW_PADDING,
-        .column_shift = rest_bits,
+        .top = {rest_bits, log_columns},
         .tag_shift = 64 - rest_bits,
         .index_mask = (1u << index_bits) - 1,
     };

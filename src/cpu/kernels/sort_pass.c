@@ -1,7 +1,7 @@
 /* One pass of a radix sort: count a digit, then scatter by it. Each kernel is compiled for both
  * sizes of item. */
 #include "cpu/kernels/sort.h"
-#include "cpu/lanes/lanes.h"
+#include "cpu/lanes/keys.h"
 
 /* Neighbours count in separate tables, so that a run of one digit is not one chain of loads and
  * stores. The padding keeps a digit's counters from sharing their low address bits. */
@@ -17,9 +17,9 @@
 
 #define LINE_BYTES 64
 
-GL_INLINE uint32_t digit_of(uint64_t item, gl_digit digit)
+GL_INLINE uint64_t digit_of(uint64_t item, gl_digit digit)
 {
-    return (uint32_t)(item >> digit.shift) & ((1u << digit.bits) - 1);
+    return gl_extract_field(item, gl_digit_mask(digit), digit.shift);
 }
 
 static gl_items block_at(gl_items in, uint64_t first)
@@ -161,19 +161,29 @@ static __attribute__((noinline)) void flush(stage *staged, uint64_t bin, uint64_
     }
 }
 
+GL_INLINE void stage_item(stage *staged, char *runs, uint32_t within_run, uint64_t item,
+                          gl_digit digit, uint32_t size)
+{
+    uint64_t bin = digit_of(item, digit);
+    uint32_t place = staged->next[bin];
+    staged->next[bin] = place + size;
+    gl_item_store(runs + place, 0, size, item);
+    if (__builtin_expect(((place + size) & within_run) == 0, 0))
+        flush(staged, bin, size);
+}
+
 GL_INLINE void stage_sized(stage *staged, gl_items in, gl_digit digit, uint32_t size)
 {
     char *runs = staged->runs;
     uint32_t within_run = staged->run_bytes - 1;
-#pragma GCC unroll 8
-    for (uint64_t i = 0; i < in.count; i++) {
-        uint64_t item = gl_item_load(in.data, i, size), bin = digit_of(item, digit);
-        uint32_t place = staged->next[bin];
-        staged->next[bin] = place + size;
-        gl_item_store(runs + place, 0, size, item);
-        if (__builtin_expect(((place + size) & within_run) == 0, 0))
-            flush(staged, bin, size);
+    const char *next = in.data, *end = in.data + in.count * size;
+    for (; end - next >= LINE_BYTES; next += LINE_BYTES) {
+        GL_UNROLL
+        for (unsigned i = 0; i < LINE_BYTES / size; i++)
+            stage_item(staged, runs, within_run, gl_item_load(next, i, size), digit, size);
     }
+    for (; next < end; next += size)
+        stage_item(staged, runs, within_run, gl_item_load(next, 0, size), digit, size);
 }
 
 static __attribute__((noinline)) void stage_items(stage *staged, gl_items in, gl_digit digit)

@@ -23,6 +23,17 @@
 
 typedef int32_t gl_signed_keys __attribute__((vector_size(sizeof(gl_keys))));
 
+/* The bits of `word` under `mask`, which is one run of ones from bit `shift` up. */
+GL_INLINE uint64_t gl_extract_field(uint64_t word, uint64_t mask, uint32_t shift)
+{
+#if defined(GL_ISA_AVX512) /* pext takes hundreds of cycles on some CPUs that have only AVX2 */
+    (void)shift;
+    return _pext_u64(word, mask);
+#else
+    return word >> shift & mask >> shift;
+#endif
+}
+
 GL_INLINE gl_keys gl_keys_load(const void *keys)
 {
     gl_keys x;

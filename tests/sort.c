@@ -1,4 +1,5 @@
 /* goldleaf_sort(), against a merge sort. */
+#include "support/spy.h"
 #include "support/test.h"
 
 #include <stdlib.h>
@@ -306,6 +307,69 @@ TEST_ON(ON_EVERY_DEVICE, more_items_than_32_bits_count)
         assert_int_equal(wrong, 0);
     }
     free(keys);
+}
+
+/* The same for any order of the same words. */
+static uint64_t fingerprint(const uint64_t *words, uint64_t count)
+{
+    uint64_t sum = 0;
+    for (uint64_t i = 0; i < count; i++)
+        sum += scramble(words[i]);
+    return sum;
+}
+
+static bool count_down(void *user, double fraction)
+{
+    (void)fraction;
+    return (*(uint64_t *)user)-- != 0;
+}
+
+/* Cancels at each of the first reports, then at ever fewer, until the sort runs to its end. */
+static void cancel_all_along(fixture *t, sort_case what, goldleaf_sort_algorithm algorithm)
+{
+    const uint64_t *input = make_items(t, what);
+    uint64_t expected = fingerprint(input, what.count), report = 0, left;
+    goldleaf_sort_options options = {what.type, algorithm, what.bits, GOLDLEAF_MEMORY_DEVICE};
+    for (bool cancelled = true; cancelled; report += 1 + report / 3) {
+        note(t, "keys %d, algorithm %d, report %" PRIu64, what.keys, algorithm, report);
+        struct array *mark = t->arrays;
+        void *items = place(t, input, 8 * what.count, options.memory, 0);
+        left = report;
+        goldleaf_context_set_progress(t->context, count_down, &left);
+        goldleaf_status status = goldleaf_sort(t->context, items, items, what.count, &options);
+        goldleaf_context_set_progress(t->context, NULL, NULL);
+        cancelled = left == UINT64_MAX;
+        expect_status(t, status, cancelled ? GOLDLEAF_ERROR_CANCELLED : GOLDLEAF_OK);
+        assert_int_equal(fingerprint(fetch(t, items), what.count), expected);
+        free_arrays_since(t, mark);
+    }
+    assert_true(report > 2);
+}
+
+TEST_ON(ON_EVERY_DEVICE, a_cancelled_sort_in_place_loses_no_item)
+{
+    begin_plan((spy_plan){.fast_clock = true});
+    uint64_t count = by_size(t, 20000, 150000, 150000, 3000000);
+    cancel_all_along(t, (sort_case){GOLDLEAF_SORT_PAIRS, count, 24, UNIFORM}, GOLDLEAF_SORT_SIMPLE);
+    const distribution keys[] = {UNIFORM, LOG_UNIFORM, FEW_VALUES};
+    for (size_t i = 0; i < by_size(t, 1, 2, COUNT_OF(keys), COUNT_OF(keys)); i++)
+        cancel_all_along(t, (sort_case){GOLDLEAF_SORT_PAIRS, count, 0, keys[i]},
+                         GOLDLEAF_SORT_ADVANCED);
+}
+
+TEST_ON(ON_EVERY_DEVICE, a_sort_without_workspace_leaves_the_items_alone)
+{
+    uint64_t count = 50000;
+    void *items = place(t, random_words(t, count), 8 * count, GOLDLEAF_MEMORY_DEVICE, 0);
+    for (int algorithm = 0; algorithm < N_ALGORITHMS; algorithm++) {
+        goldleaf_sort_options options = {GOLDLEAF_SORT_U64, (goldleaf_sort_algorithm)algorithm, 0,
+                                         GOLDLEAF_MEMORY_DEVICE};
+        begin_plan((spy_plan){.requests = SPY_MEMORY, .n_failures = UINT32_MAX});
+        goldleaf_status status = goldleaf_sort(t->context, items, items, count, &options);
+        begin_plan((spy_plan){0});
+        expect_status(t, status, GOLDLEAF_ERROR_MEMORY);
+        expect_unchanged(t, items);
+    }
 }
 
 TEST_ON(ON_EVERY_DEVICE, overlap_is_refused_unless_whole)

@@ -111,7 +111,7 @@ def test_lossy_values_are_refused(function, values, error, cause):
     ("call", "cause"),
     [
         (lambda: goldleaf.commit([1, 2, 3]), "3"),
-        (lambda: goldleaf.commit([]), "0"),
+        (lambda: goldleaf.commit([]), "no rows"),
         (lambda: goldleaf.commit([1], blowup=0), "blowup"),
         (lambda: goldleaf.commit([1], blowup=3), "blowup"),
         (lambda: goldleaf.commit([1], hash="sha2"), "one of: rp64, blake3"),

@@ -21,13 +21,16 @@ def known_commit(context=None):
     return goldleaf.commit(trace, context=context, **options).root.hex() == root
 
 
-def commit_for_minutes(context):
-    goldleaf.commit(np.ones((2**16, 256), np.uint64), 16, keep="coefficients", context=context)
+def long_commit(context):
+    goldleaf.commit(np.ones((2**14, 64), np.uint64), 32, keep="coefficients", context=context)
 
 
 @pytest.fixture
 def slow_context():
-    return goldleaf.Context("cpu", isa="portable", threads=1)
+    """With Python's usual handler for Ctrl-C, which it omits in a shell's background job."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield goldleaf.Context("cpu", isa="portable", threads=1)
+    signal.signal(signal.SIGINT, previous)
 
 
 def from_another_thread(function):
@@ -46,7 +49,7 @@ def test_ctrl_c_ends_a_long_call(slow_context):
     start = time.thread_time()
     from_another_thread(lambda: os.kill(os.getpid(), signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
-        commit_for_minutes(slow_context)
+        long_commit(slow_context)
     assert time.thread_time() - start < 5
     assert known_commit(slow_context)
 
@@ -63,7 +66,7 @@ def test_a_signal_handler_raises_its_own_exception(slow_context):
     previous = signal.signal(signal.SIGUSR1, handler)
     from_another_thread(lambda: os.kill(os.getpid(), signal.SIGUSR1))
     with pytest.raises(TimeoutError):
-        commit_for_minutes(slow_context)
+        long_commit(slow_context)
     signal.signal(signal.SIGUSR1, previous)
     assert known_commit(slow_context)
 
@@ -116,7 +119,7 @@ def test_fork_during_another_threads_call(slow_context):
 
     from_another_thread(fork_then_interrupt)
     with pytest.raises(KeyboardInterrupt):
-        commit_for_minutes(slow_context)
+        long_commit(slow_context)
     assert statuses == [0]
 
 

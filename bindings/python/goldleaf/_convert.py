@@ -61,7 +61,8 @@ def unsigned(what: str, values: ArrayLike, n_bytes: int = 8) -> NDArray[Any]:
 
 
 def _is_viewable(array: Words) -> bool:
-    return all(step > 0 or size < 2 for step, size in zip(array.strides, array.shape, strict=True))
+    axes = zip(array.strides, array.shape, strict=True)
+    return array.size == 0 or all(step > 0 or size == 1 for step, size in axes)
 
 
 def elements(what: str, values: ArrayLike) -> Words:

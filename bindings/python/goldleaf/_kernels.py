@@ -107,9 +107,9 @@ def sort(
 ) -> NDArray[Any]:
     """Stable ascending sort by the low `bits` of the key (by default, all of them).
 
-    A 1-D array holds keys, which come back as uint32 if they have at most 32 bits by their dtype,
-    and otherwise as uint64. An array of the shape (n, 2) holds a uint32 key and a uint32 value in
-    each row. `out` may be `array`.
+    A 1-D array holds keys: uint32 if it is a NumPy array of at most 32 bits, and otherwise uint64.
+    An array of the shape (n, 2) holds a uint32 key and a uint32 value in each row. `out` may be
+    `array`.
     """
     is_narrow = isinstance(array, np.ndarray) and array.itemsize <= 4
     source = convert.unsigned("array", array, 4 if is_narrow else 8)

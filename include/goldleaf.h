@@ -74,8 +74,8 @@ typedef enum goldleaf_isa {
 } goldleaf_isa;
 
 /** Called on the calling thread when work starts, then about every 50 ms, with a fraction that
- *  rises from 0 to 1. Returning false ends the call with GOLDLEAF_ERROR_CANCELLED. It must not
- *  use the context. */
+ *  rises from 0 to 1. Returning false ends the call with GOLDLEAF_ERROR_CANCELLED, except at
+ *  the last report, when the work is done. It must not use the context. */
 typedef bool (*goldleaf_progress)(void *user, double fraction);
 
 typedef struct goldleaf_context_options {
@@ -452,7 +452,7 @@ typedef struct goldleaf_commit_options {
      *  goldleaf_commit_least_memory(). With a budget, an AUTO context uses the GPU only for
      *  operands in its memory. 0: no limit on a CPU, the free memory on a GPU. */
     uint64_t memory_budget;
-    /** Where the spill file goes. It never has a name, so no exit leaves it behind.
+    /** Where the spill file goes. It has no name there, so no exit leaves it behind.
      *  NULL: $TMPDIR, or /var/tmp. */
     const char *spill_directory;
     goldleaf_matrix extension;    /* if it has rows, receives the extension, in leaf order */

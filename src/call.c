@@ -13,6 +13,10 @@ void gl_set_message(gl_call *call, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(call->message, sizeof call->message, format, arguments);
     va_end(arguments);
+    /* A path may hold anything, and the message is one line. */
+    for (char *next = call->message; *next; next++)
+        if ((unsigned char)*next < ' ')
+            *next = '?';
 }
 
 void gl_next_step(gl_call *call, double share)

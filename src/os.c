@@ -80,15 +80,25 @@ const char *gl_os_temporary_directory(const char *directory)
     return directory && *directory ? directory : "/var/tmp";
 }
 
+/* Some network file systems lack O_TMPFILE; there the file has a name for an instant. */
+static int open_unnamed(const char *directory)
+{
+    int file = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (file >= 0 || (errno != EOPNOTSUPP && errno != EISDIR))
+        return file;
+    char path[PATH_MAX + 32]; /* the directory was opened, so it is shorter than PATH_MAX */
+    (void)snprintf(path, sizeof path, "%s/goldleaf-XXXXXX", directory);
+    file = mkostemp(path, O_CLOEXEC);
+    if (file >= 0)
+        unlink(path);
+    return file;
+}
+
 int gl_os_open_temporary(int *file, const char *directory, uint64_t n_bytes)
 {
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/goldleaf-XXXXXX", directory) >= (int)sizeof path)
-        return ENAMETOOLONG;
-    *file = mkostemp(path, O_CLOEXEC);
+    *file = open_unnamed(directory);
     if (*file < 0)
         return errno;
-    unlink(path);
     /* Reserving the space now reports a full disk before the work, not after it. */
     int error = posix_fallocate(*file, 0, (off_t)n_bytes);
     if (error)

@@ -79,7 +79,7 @@ static gl_block *new_block(gl_device *device, uint64_t n_bytes)
 void *gl_pool_take(gl_device *device, uint64_t n_bytes)
 {
     gl_pool *pool = &device->pool;
-    n_bytes = gl_max(n_bytes, 64);
+    n_bytes = gl_max(n_bytes, 1);
     gl_block *block = best_idle_block(pool, n_bytes);
     if (!block)
         block = new_block(device, n_bytes);

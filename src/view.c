@@ -53,56 +53,6 @@ goldleaf_matrix goldleaf_matrix_columns(goldleaf_matrix matrix, uint64_t first, 
     return matrix;
 }
 
-bool gl_bytes_overlap(const void *a, uint64_t a_bytes, const void *b, uint64_t b_bytes)
-{
-    return a_bytes > 0 && b_bytes > 0 && (uintptr_t)a < (uintptr_t)b + b_bytes &&
-           (uintptr_t)b < (uintptr_t)a + a_bytes;
-}
-
-static uint64_t column_span(const goldleaf_matrix *matrix)
-{
-    return ((matrix->rows - 1) * matrix->row_stride + 1) * sizeof(uint64_t);
-}
-
-/* Exact for equal row strides. Other columns count as overlapping if their spans do. */
-static bool columns_overlap(const goldleaf_matrix *a, uint64_t a_column, const goldleaf_matrix *b,
-                            uint64_t b_column)
-{
-    const uint64_t *a_top = gl_element(a, 0, a_column), *b_top = gl_element(b, 0, b_column);
-    if (!gl_bytes_overlap(a_top, column_span(a), b_top, column_span(b)))
-        return false;
-    if (a->row_stride != b->row_stride || a->row_stride == 0)
-        return true;
-    uint64_t distance =
-        gl_max((uintptr_t)a_top, (uintptr_t)b_top) - gl_min((uintptr_t)a_top, (uintptr_t)b_top);
-    return distance / sizeof(uint64_t) % a->row_stride == 0;
-}
-
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
-{
-    while (b != 0) {
-        uint64_t remainder = a % b;
-        a = b;
-        b = remainder;
-    }
-    return a;
-}
-
-static bool repeats_a_word(const goldleaf_matrix *matrix)
-{
-    if (!matrix->column_data) {
-        /* The nearest elements that coincide are this many rows and columns apart. */
-        uint64_t divisor = greatest_common_divisor(matrix->row_stride, matrix->column_stride);
-        return matrix->column_stride / divisor < matrix->rows &&
-               matrix->row_stride / divisor < matrix->columns;
-    }
-    for (uint64_t column = 1; column < matrix->columns; column++)
-        for (uint64_t earlier = 0; earlier < column; earlier++)
-            if (columns_overlap(matrix, column, matrix, earlier))
-                return true;
-    return false;
-}
-
 goldleaf_status gl_check_array(gl_call *call, const void *data, uint64_t count, size_t item_bytes,
                                size_t alignment, goldleaf_memory memory, const char *name)
 {
@@ -158,8 +108,8 @@ goldleaf_status gl_check_matrix(gl_call *call, goldleaf_matrix *matrix, gl_use u
         GL_TRY(gl_check_array(call,
                               matrix->column_data ? matrix->column_data[column] : matrix->data, 1,
                               sizeof(uint64_t), _Alignof(uint64_t), matrix->memory, name));
-    if (use == GL_OUTPUT && repeats_a_word(matrix))
-        return GL_REFUSE(call, "elements of the %s overlap each other", name);
+    if (use == GL_OUTPUT)
+        GL_TRY(gl_check_distinct(call, matrix, name));
 
     /* A stride that is never stepped may be anything, so give it the value that is fastest. */
     if (matrix->rows == 1)
@@ -177,46 +127,6 @@ goldleaf_status gl_check_shape(gl_call *call, const goldleaf_matrix *matrix, uin
     return GL_REFUSE(call,
                      "the %s is %" PRIu64 " x %" PRIu64 ", and must be %" PRIu64 " x %" PRIu64,
                      name, matrix->rows, matrix->columns, rows, columns);
-}
-
-bool gl_same_words(const goldleaf_matrix *a, const goldleaf_matrix *b)
-{
-    if (a->rows != b->rows || a->columns != b->columns ||
-        (a->rows > 1 && a->row_stride != b->row_stride))
-        return false;
-    for (uint64_t column = 0; column < a->columns; column++)
-        if (gl_element(a, 0, column) != gl_element(b, 0, column))
-            return false;
-    return true;
-}
-
-/* The smallest range of bytes that holds the view. */
-static const uint64_t *bounds(uint64_t *n_bytes, const goldleaf_matrix *matrix)
-{
-    const uint64_t *lowest = gl_element(matrix, 0, 0);
-    uintptr_t highest = (uintptr_t)gl_element(matrix, 0, matrix->columns - 1);
-    for (uint64_t column = 0; matrix->column_data && column < matrix->columns; column++) {
-        const uint64_t *top = matrix->column_data[column];
-        lowest = (uintptr_t)top < (uintptr_t)lowest ? top : lowest;
-        highest = gl_max(highest, (uintptr_t)top);
-    }
-    *n_bytes = highest - (uintptr_t)lowest + column_span(matrix);
-    return lowest;
-}
-
-goldleaf_status gl_check_apart(gl_call *call, const goldleaf_matrix *a, const goldleaf_matrix *b,
-                               bool may_coincide)
-{
-    uint64_t a_bytes, b_bytes;
-    const uint64_t *a_start = bounds(&a_bytes, a), *b_start = bounds(&b_bytes, b);
-    if (!gl_bytes_overlap(a_start, a_bytes, b_start, b_bytes) ||
-        (may_coincide && gl_same_words(a, b)))
-        return GOLDLEAF_OK;
-    for (uint64_t a_column = 0; a_column < a->columns; a_column++)
-        for (uint64_t b_column = 0; b_column < b->columns; b_column++)
-            if (columns_overlap(a, a_column, b, b_column))
-                return GL_REFUSE(call, "an output overlaps another operand");
-    return GOLDLEAF_OK;
 }
 
 bool gl_reaches(const gl_device *device, const goldleaf_matrix *matrix)

@@ -3,6 +3,7 @@
 #define GL_VIEW_H
 
 #include "context.h"
+#include "overlap.h"
 
 /* No array is larger, so sizes in bytes, and sums of a few of them, fit in 64 bits. */
 #define GL_MAX_WORDS (UINT64_C(1) << 56)
@@ -23,12 +24,6 @@ goldleaf_status gl_check_digests(gl_call *call, goldleaf_digests digests, const 
 goldleaf_status gl_check_width(gl_call *call, uint64_t columns);
 /* A power of two up to GOLDLEAF_MAX_ROWS; `unit` is "rows" or "leaves". */
 goldleaf_status gl_check_height(gl_call *call, uint64_t count, const char *unit);
-
-bool gl_bytes_overlap(const void *a, uint64_t a_bytes, const void *b, uint64_t b_bytes);
-/* Refuses checked views that share a word, unless `may_coincide` and they name the same words. */
-goldleaf_status gl_check_apart(gl_call *call, const goldleaf_matrix *a, const goldleaf_matrix *b,
-                               bool may_coincide);
-bool gl_same_words(const goldleaf_matrix *a, const goldleaf_matrix *b);
 
 /* The digests as one column of words. */
 goldleaf_matrix gl_digest_words(goldleaf_digests digests);

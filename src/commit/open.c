@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The host memory for the rows that are recomputed together, without a budget. */
+/* The host memory for the rows that are recomputed together, at most. */
 #define ROUND_BYTES (UINT64_C(64) << 20)
 /* Transforming a coset costs about this many multiplications a point. */
 #define TRANSFORM_COST 8
@@ -21,6 +21,8 @@ typedef struct place {
     uint64_t coset, position;
     uint64_t slot; /* the row of the output that it fills */
 } place;
+
+_Static_assert(sizeof(place) == 3 * sizeof(uint64_t), "gl_plan_opening() counts three words");
 
 static place locate(const goldleaf_commitment *self, uint32_t log_rows, uint64_t leaf)
 {
@@ -188,21 +190,20 @@ static goldleaf_status recompute(const goldleaf_commitment *self, uint64_t *rows
     const gl_plan *plan = &self->plan;
     opening_round work = {.self = self, .log_block = paths ? plan->dropped_levels : 0};
 
-    /* These take the place of the blocks that the commit held only while it ran. */
-    gl_blocks blocks = gl_plan_blocks(plan, problem);
-    if (problem->budget)
-        gl_pool_set_limit(self->device, problem->budget - blocks.coefficients - blocks.tree);
-    uint64_t window_bytes = plan->window_columns * sizeof(uint64_t);
-    uint32_t log_resized = blocks.resized ? plan->log_coset_rows : work.log_block;
-    GL_TRY(gl_hold(context, &work.resized, window_bytes << log_resized));
-    GL_TRY(gl_hold(context, &work.tile, window_bytes << plan->log_coset_rows));
+    gl_opening_blocks blocks = gl_plan_opening(plan, self->device, problem);
+    uint64_t room = ROUND_BYTES;
+    if (problem->budget) {
+        gl_blocks kept = gl_plan_blocks(plan, problem);
+        gl_pool_set_limit(self->device, problem->budget - kept.coefficients - kept.tree);
+        if (!self->device->is_gpu)
+            room = gl_min(room, problem->budget - blocks.device_total);
+    }
+    GL_TRY(gl_hold(context, &work.resized, blocks.resized));
+    GL_TRY(gl_hold(context, &work.tile, blocks.tile));
 
-    uint64_t point_bytes = sizeof *work.places + 2 * sizeof *work.digests + window_bytes +
-                           problem->columns * sizeof *rows;
-    uint64_t room = problem->budget ? blocks.leaves + blocks.states : ROUND_BYTES;
-    uint64_t round_indices = gl_min(n_indices, gl_max(1, room / point_bytes >> work.log_block));
+    uint64_t round_indices = gl_min(n_indices, gl_max(1, room / blocks.point >> work.log_block));
     uint64_t capacity = round_indices << work.log_block;
-    work.places = gl_pool_take(context->cpu, capacity * point_bytes);
+    work.places = gl_pool_take(context->cpu, capacity * blocks.point);
     if (!work.places)
         return GOLDLEAF_ERROR_MEMORY;
     work.digests = (goldleaf_digest *)(work.places + capacity);

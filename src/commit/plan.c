@@ -57,7 +57,27 @@ gl_blocks gl_plan_blocks(const gl_plan *plan, const gl_problem *problem)
     return blocks;
 }
 
-static uint64_t plan_bytes(const gl_plan *plan, const gl_device *device, const gl_problem *problem)
+gl_opening_blocks gl_plan_opening(const gl_plan *plan, const gl_device *device,
+                                  const gl_problem *problem)
+{
+    gl_blocks kept = gl_plan_blocks(plan, problem);
+    gl_job_size window = {plan->window_columns, 1};
+    uint64_t window_bytes = plan->window_columns * WORD;
+    /* If the plan's cosets need no resizing, only a point, or a bit-reversed block, does. */
+    uint32_t log_resized = kept.resized            ? plan->log_coset_rows
+                           : problem->bit_reversed ? plan->dropped_levels
+                                                   : 0;
+    gl_opening_blocks blocks = {.resized = window_bytes << log_resized,
+                                .tile = window_bytes << plan->log_coset_rows,
+                                .point = 3 * WORD + 2 * sizeof(goldleaf_digest) + window_bytes +
+                                         problem->columns * WORD};
+    blocks.device_total = kept.coefficients + kept.tree + blocks.resized + blocks.tile +
+                          device->backend->scratch_bytes(device, plan->log_coset_rows, window);
+    return blocks;
+}
+
+static uint64_t commit_bytes(const gl_plan *plan, const gl_device *device,
+                             const gl_problem *problem)
 {
     gl_blocks blocks = gl_plan_blocks(plan, problem);
     gl_job_size window = {plan->window_columns, 1};
@@ -69,6 +89,16 @@ static uint64_t plan_bytes(const gl_plan *plan, const gl_device *device, const g
         scratch = gl_max(scratch, 2 * gl_chunk_rows(problem) * problem->columns * WORD);
     return blocks.coefficients + blocks.resized + blocks.tile + blocks.staged_values +
            blocks.states + blocks.leaves + blocks.tree + scratch;
+}
+
+static uint64_t plan_bytes(const gl_plan *plan, const gl_device *device, const gl_problem *problem)
+{
+    uint64_t n_bytes = commit_bytes(plan, device, problem);
+    if (!problem->hashed || problem->keep == GOLDLEAF_KEEP_TREE || plan->keeps_extension)
+        return n_bytes;
+    gl_opening_blocks opening = gl_plan_opening(plan, device, problem);
+    return gl_max(n_bytes, opening.device_total +
+                               (device->is_gpu ? 0 : opening.point << plan->dropped_levels));
 }
 
 static void set_job(gl_plan *plan, const gl_problem *problem, gl_job_size job)

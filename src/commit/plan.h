@@ -43,6 +43,13 @@ typedef struct gl_blocks {
     uint64_t tree;
 } gl_blocks;
 
+/* The same for an opening that recomputes; see open.c. */
+typedef struct gl_opening_blocks {
+    uint64_t resized, tile;
+    uint64_t device_total; /* these, what the commitment keeps, and the back end's scratch */
+    uint64_t point;        /* host memory for each row that is recomputed */
+} gl_opening_blocks;
+
 static inline uint32_t gl_log_leaves(const gl_problem *problem)
 {
     return problem->log_rows + problem->log_blowup;
@@ -54,6 +61,9 @@ goldleaf_status gl_make_plan(gl_plan *plan, gl_device *device, const gl_problem 
 uint64_t gl_least_bytes(const gl_device *device, const gl_problem *problem);
 
 gl_blocks gl_plan_blocks(const gl_plan *plan, const gl_problem *problem);
+
+gl_opening_blocks gl_plan_opening(const gl_plan *plan, const gl_device *device,
+                                  const gl_problem *problem);
 
 /* How many of the dropped levels merge leaves of the same batch of cosets. */
 uint32_t gl_levels_within_batch(const gl_plan *plan, const gl_problem *problem);

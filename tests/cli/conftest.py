@@ -1,3 +1,7 @@
+import platform
+import subprocess
+from pathlib import Path
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -26,3 +30,14 @@ def device(request):
     if request.param == "cuda" and (reason := devices()["cuda:0"]):
         pytest.skip(f"no GPU: {reason}")
     return request.param
+
+
+@pytest.fixture(scope="session")
+def preload(tmp_path_factory):
+    """The environment that loads preload.c into the command."""
+    if platform.libc_ver()[0] != "glibc":
+        pytest.skip("needs glibc")
+    library = tmp_path_factory.mktemp("preload") / "preload.so"
+    source = Path(__file__).with_name("preload.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+    return {"LD_PRELOAD": str(library)}

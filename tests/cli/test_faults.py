@@ -1,10 +1,8 @@
-"""Faults that need a preloaded library: see faults.c."""
+"""Faults that need a preloaded library: see preload.c."""
 
 import itertools
 import os
-import platform
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -21,16 +19,6 @@ from harness import (
     start,
     to_text,
 )
-
-
-@pytest.fixture(scope="module")
-def preload(tmp_path_factory):
-    if platform.libc_ver()[0] != "glibc":
-        pytest.skip("needs glibc")
-    library = tmp_path_factory.mktemp("faults") / "faults.so"
-    source = Path(__file__).with_name("faults.c")
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
-    return {"LD_PRELOAD": str(library)}
 
 
 @pytest.mark.parametrize(

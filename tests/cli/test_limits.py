@@ -4,7 +4,6 @@ import os
 import re
 import struct
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -139,25 +138,20 @@ def test_every_cap_gives_the_root_or_an_error():
     assert 0 in statuses
 
 
-# A child's peak starts from its parent's, so a bare interpreter stands between it and pytest.
-MEASURE = """import os, sys
-_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(usage.ru_maxrss * 1024)
-sys.exit(status != 0)"""
+@pytest.fixture
+def root_and_peak(preload):
+    def commit(*arguments, **options):
+        os.mkdir("spill")
+        env = preload | {"TMPDIR": "spill", "REPORT_PEAK": "1"}
+        root, peak = line("commit", *arguments, env=env, **options).splitlines()
+        assert not os.listdir("spill")
+        return root, int(re.fullmatch(r"VmHWM:\s*(\d+) kB", peak)[1]) * 1024
 
-
-def root_and_peak(*arguments, **options):
-    os.makedirs("spill", exist_ok=True)
-    prefix = sys.executable, "-S", "-c", MEASURE
-    root, peak = line(
-        "commit", *arguments, prefix=prefix, env={"TMPDIR": "spill"}, **options
-    ).split()
-    assert not os.listdir("spill")
-    return root, int(peak)
+    return commit
 
 
 @pytest.mark.parametrize("kind", ["raw", "fortran", "text", "piped npy"])
-def test_the_budget_holds_for_a_trace_four_times_its_size(kind):
+def test_the_budget_holds_for_a_trace_four_times_its_size(root_and_peak, kind):
     budget, trace = 16 * MIB, splitmix(1, 2**15, 256)
     options = "--hash", "blake3", "--blowup", 2, "--columns", 256, "--open", 9, *CPU
     root = line("commit", save("t.bin", trace), *options, "--proof", "free.json")
@@ -179,8 +173,8 @@ def test_the_budget_holds_for_a_trace_four_times_its_size(kind):
 
 
 @pytest.mark.parametrize("convention", ["winterfell", "plonky3"])
-def test_too_small_a_budget_names_one_that_does(device, convention):
-    save("t.npy", splitmix(1, 2**17, 16))
+def test_too_small_a_budget_names_one_that_does(root_and_peak, device, convention):
+    save("t.npy", splitmix(1, 2**15, 16))
     options = "t.npy", "--hash", "blake3", "--convention", convention, "--device", device
     least = int(re.search(r"--memory (\d+)M", refusal("commit", *options, "--memory", "64K"))[1])
     if least > 1:

@@ -1,12 +1,15 @@
 /* Preloaded into the command, on glibc. FAULT_ALLOCATION=N fails the Nth allocation, and says so on
- * descriptor FAULT_FD. FAULT_NO_TMPFILE stands for a file system without unnamed files. */
+ * descriptor FAULT_FD. FAULT_NO_TMPFILE stands for a file system without unnamed files.
+ * REPORT_PEAK prints the peak resident memory at exit; wait4() would count the parent's too. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 void *__libc_malloc(size_t size);
@@ -52,4 +55,12 @@ int open64(const char *path, int flags, ...)
     const mode_t mode = is_unnamed || flags & O_CREAT ? va_arg(rest, mode_t) : 0;
     va_end(rest);
     return openat(AT_FDCWD, path, flags, mode);
+}
+
+__attribute__((destructor)) static void report_peak(void)
+{
+    FILE *status = getenv("REPORT_PEAK") ? fopen("/proc/self/status", "r") : NULL;
+    for (char line[256]; status && fgets(line, sizeof line, status);)
+        if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0)
+            (void)fputs(line, stdout);
 }

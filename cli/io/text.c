@@ -19,6 +19,7 @@ typedef struct heading {
     char separator;
     bool starts_unnamed;
     bool is_indented_or_quoted;
+    bool is_prose; /* a cell has several words */
     bool starts_with_number, has_integer;
     bool counts_from_zero; /* 0, 1, 2 ...: pandas's default column names */
 } heading;
@@ -51,6 +52,7 @@ static heading describe(const table *t, cli_span line, cli_cells cells)
         const bool is_integer = cli_parse_integer(&value, cell) != CLI_DIGITS_MALFORMED;
         h.has_integer |= is_integer;
         h.counts_from_zero &= is_integer && value == h.n_cells;
+        h.is_prose |= memchr(cell.start, ' ', cli_span_length(cell)) != NULL;
         h.n_empty += is_empty;
         h.n_numbers += is_number;
         if (h.n_cells == 0) {
@@ -155,7 +157,8 @@ static cli_status check_headings(table *t, const cli_cells *cells)
                         CLI_PLACE "the cell is empty, though line %" PRIu64 " names it", t->name,
                         t->lines.number, columns + 1, header->line);
     /* R's write.table, and pandas's to_string, leave the index out of the header. */
-    t->header_may_lack_index = header->line && header->n_cells + 1 == columns &&
+    t->header_may_lack_index = header->line && !header->is_prose &&
+                               header->n_cells + 1 == columns &&
                                (is_alike || header->is_indented_or_quoted);
     return CLI_OK;
 }

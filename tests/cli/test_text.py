@@ -220,6 +220,12 @@ def test_numbers_that_only_look_damaged():
     assert transformed("-", "--as-written", feed=to_text(exact).encode()) == dft(exact)
 
 
+@pytest.mark.parametrize("title", ["", "step,a,b", "My trace", "My trace, saved today"])
+def test_a_step_counter_is_no_index(title):
+    matrix = [[step, 7, 9] for step in range(4)]
+    assert transformed("-", feed=f"{title}\n{to_text(matrix)}".encode()) == dft(matrix)
+
+
 def test_a_header_of_numbers():
     save("t.csv", "# from pandas\n" + pd.DataFrame(BIG).to_csv(index=False))
     message = refusal("commit", "t.csv")

@@ -1,7 +1,7 @@
 # Short names for the CMake build and for the scripts in tools/. Each installs what it lacks.
 PREFIX ?= /usr/local
 
-.PHONY: all bench-peers vectors demo test lint format cuda install clean
+.PHONY: all bench-peers vectors demo test test-gpu lint format cuda install clean
 
 all: # build/goldleaf and the libraries; CMAKE_FLAGS adds options
 	@tools/build.sh build $(CMAKE_FLAGS)
@@ -12,6 +12,9 @@ demo: all
 
 test: # SUITES picks some: see tools/test.sh
 	@tools/test.sh $(SUITES)
+
+test-gpu:
+	@tools/test-gpu
 
 lint:
 	@tools/lint.sh

@@ -1,51 +1,58 @@
 #!/usr/bin/env bash
-# tools/lint.sh [CHECK...] runs the formatters, linters and type checkers: all, or those named.
-# tools/lint.sh --fix formats the code.
+# tools/lint.sh [CHECK...] runs the formatters, linters and type checkers: all, or those named
+# among format, scripts, tidy and rust. tools/lint.sh --fix formats the code.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools/setup.sh lint python
 . tools/env.sh
 
-each() { git ls-files -z --cached --others --exclude-standard -- "${@:2}" | xargs -0r bash -c "$1"' "$@"' -; }
-each_crate() {
-    local manifest
-    for manifest in $(git ls-files 'Cargo.lock' '*/Cargo.lock'); do
-        (cd "$(dirname "$manifest")" && "$@")
-    done
-}
-c_files=('*.c' '*.h' '*.cc' '*.cpp' '*.cu' '*.cuh')
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+c_files() { files '*.c' '*.h' '*.cc' '*.cu' '*.cuh'; }
+shell_files() { git grep -lzE --untracked '^(#!.*\b(ba)?sh|# shellcheck shell=sh)$'; }
 
-check_format() {
-    each 'clang-format --dry-run --Werror' "${c_files[@]}"
-    ruff format --check --quiet
-    each_crate cargo fmt --all --check
+# in_workspaces COMMAND...: runs it in each Cargo workspace.
+in_workspaces() {
+    command -v cargo >/dev/null || { echo "skipped for Rust: there is no cargo" && return; }
+    files '*/Cargo.lock' | while read -rd '' lock; do (cd "$(dirname "$lock")" && "$@"); done
 }
 
-check_scripts() {
-    each 'shellcheck --external-sources' '*.sh' .ci/run
-    ruff check --quiet
-    python tools/generate_constants.py --check
-    each 'mypy --strict --no-error-summary' '*.py' ':!:tests/'
+clippy() {
+    if [[ -x check ]]; then
+        ./check lint
+    else # miden-crypto asks for a newer compiler than it needs
+        cargo clippy --quiet --locked --ignore-rust-version --workspace --all-targets -- -D warnings
+    fi
 }
 
-check_tidy() {
-    tools/setup.sh build test mpi clang
-    CC=clang cmake -S . -B build/tidy -DGOLDLEAF_TESTS=ON -DGOLDLEAF_CUDA=OFF >/dev/null
-    sed -n 's/^ *"file": "\(.*\.c\)",\?$/\1/p' build/tidy/compile_commands.json | sort -u |
-        xargs -d '\n' -n 4 -P "$(nproc)" clang-tidy --quiet -p build/tidy \
-            --extra-arg=-fno-caret-diagnostics
-}
-
-if [[ ${1:-} == --fix ]]; then
-    each 'clang-format -i' "${c_files[@]}"
-    ruff check --quiet --select I --fix
-    ruff format --quiet
-    each_crate cargo fmt --all
-    exit
-fi
-
-(($#)) || set -- format scripts tidy
+(($#)) || set -- format scripts tidy rust
 for check; do
     echo "lint: $check"
-    "check_$check"
+    case $check in
+    --fix)
+        c_files | xargs -0 clang-format -i
+        ruff check --quiet --select I --fix
+        ruff format --quiet
+        in_workspaces cargo fmt --all
+        ;;
+    format)
+        c_files | xargs -0 clang-format --dry-run --Werror
+        ruff format --check --quiet
+        in_workspaces cargo fmt --all --check
+        ;;
+    scripts)
+        shell_files | xargs -0 shellcheck --external-sources
+        ruff check --quiet
+        python tools/generate_constants.py --check
+        files '*.py' ':!:tests/' | xargs -0 mypy --strict --no-error-summary
+        ;;
+    tidy) # which also gives clang's warnings
+        tools/setup.sh build test mpi clang
+        CC=clang cmake -S . -B build/tidy -G Ninja -DGOLDLEAF_TESTS=ON -DGOLDLEAF_CUDA=OFF >/dev/null
+        sed -En 's/^ *"file": "(.*\.c)",?$/\1/p' build/tidy/compile_commands.json | sort -u |
+            xargs -d '\n' -n 4 -P "$(nproc)" clang-tidy --quiet -p build/tidy \
+                --extra-arg=-fno-caret-diagnostics
+        ;;
+    rust) CARGO_TARGET_DIR=$PWD/build/clippy in_workspaces clippy ;;
+    *) echo "there is no check named '$check'" && exit 2 ;;
+    esac
 done

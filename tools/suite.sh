@@ -44,6 +44,18 @@ mpi)
     pytest tests/mpi
     ;;
 install) pytest tests/install ;;
+rust)
+    command -v cargo >/dev/null || skip "there is no cargo; rustup installs one"
+    bindings/rust/check test package
+    ;;
+gpu)
+    [[ -e /dev/nvidiactl ]] || skip "there is no NVIDIA GPU"
+    tools/test-gpu build/goldleaf-tests
+    ;;
+fuzz)
+    needs clang
+    tests/fuzz/run.sh 3
+    ;;
 sanitizers)
     needs clang
     CC=clang build_c_tests build/sanitized -DGOLDLEAF_VERIFY=ON -DCMAKE_BUILD_TYPE=None \

@@ -46,7 +46,7 @@ void gm_place_rank(cli_arguments *arguments)
     if (!arguments->threads)
         arguments->threads = cores;
 
-    if (arguments->device == GOLDLEAF_DEVICE_CPU || arguments->cuda_index)
+    if (arguments->device == GOLDLEAF_DEVICE_CPU || arguments->has_cuda_index)
         return;
     uint32_t gpus[64];
     const size_t n_gpus = list_gpus(gpus, CLI_LENGTH(gpus));

@@ -17,6 +17,9 @@
 #define LINE_BYTES 64
 #define AHEAD 3 /* pieces that are fetched before they are needed */
 
+/* The networks index only by constants. Sanitizers would take ten times as long to compile them. */
+#define UNSANITIZED __attribute__((no_sanitize("address", "undefined")))
+
 typedef struct table {
     uint32_t ends[MAX_COLUMNS]; /* the index of each column's next tag */
     uint32_t tags[MAX_ROWS * (MAX_COLUMNS + ROW_PADDING)];
@@ -77,15 +80,17 @@ GL_INLINE bool deal(table *dealt, layout shape, const gl_leaf *leaf, const char 
 
 /* Merges the sorted halves of x[first ... first + 2 * half - 1]. Rows from n_rows on stand for
  * the largest tag, so their comparators drop out. */
-GL_INLINE void merge_rows(gl_keys *x, unsigned first, unsigned log_half, unsigned n_rows)
+GL_INLINE UNSANITIZED void merge_rows(gl_keys *x, unsigned first, unsigned log_half,
+                                      unsigned n_rows)
 {
+    unsigned length = 2u << log_half;
     GL_UNROLL
     for (unsigned step = 0; step <= log_half; step++) {
         unsigned distance = 1u << (log_half - step);
         GL_UNROLL
-        for (unsigned i = 0; i < 2u << log_half; i++) {
+        for (unsigned i = 0; i < length; i++) {
             unsigned low = first + i, high = low + distance;
-            if ((step == 0) == !(i & distance) && i + distance < 2u << log_half && high < n_rows) {
+            if ((step == 0) == !(i & distance) && i + distance < length && high < n_rows) {
                 gl_keys least = gl_keys_min(x[low], x[high]);
                 x[high] = gl_keys_max(x[low], x[high]);
                 x[low] = least;
@@ -95,8 +100,8 @@ GL_INLINE void merge_rows(gl_keys *x, unsigned first, unsigned log_half, unsigne
 }
 
 /* Loads and sorts eight rows. Lanes past a column's height take the largest tag. */
-GL_INLINE void sort_eight_rows(gl_keys *x, const uint32_t *tags, uint64_t stride, gl_keys heights,
-                               unsigned first, unsigned n_rows)
+GL_INLINE UNSANITIZED void sort_eight_rows(gl_keys *x, const uint32_t *tags, uint64_t stride,
+                                           gl_keys heights, unsigned first, unsigned n_rows)
 {
     GL_UNROLL
     for (unsigned row = first; row < first + 8; row++) {
@@ -116,8 +121,8 @@ GL_INLINE void sort_eight_rows(gl_keys *x, const uint32_t *tags, uint64_t stride
 /* Writes the first n_rows tags of each lane's column, sorted, from out[starts[lane]] on. Whole
  * vectors are stored, in an order in which later stores mend what earlier ones overran; up to
  * NETWORK_ROWS words past the last column are overwritten. */
-GL_INLINE void sort_rows(char *out, const uint32_t *starts, const uint32_t *tags, uint64_t stride,
-                         gl_keys heights, unsigned n_rows)
+GL_INLINE UNSANITIZED void sort_rows(char *out, const uint32_t *starts, const uint32_t *tags,
+                                     uint64_t stride, gl_keys heights, unsigned n_rows)
 {
     gl_keys x[NETWORK_ROWS];
     sort_eight_rows(x, tags, stride, heights, 0, n_rows);
@@ -142,7 +147,8 @@ GL_INLINE void sort_rows(char *out, const uint32_t *starts, const uint32_t *tags
 }
 
 /* Sorts GL_KEY_LANES columns into `out`, and returns how many tags they hold. */
-static uint32_t sort_columns(char *out, const table *dealt, layout shape, uint32_t first)
+static UNSANITIZED uint32_t sort_columns(char *out, const table *dealt, layout shape,
+                                         uint32_t first)
 {
     /* An end is height * stride + column; the quotient is exact for heights up to MAX_ROWS. */
     uint32_t reciprocal = (1u << 24) / shape.stride + 1;

@@ -175,11 +175,11 @@ GL_INLINE void stage_item(stage *staged, char *runs, uint32_t within_run, uint64
 GL_INLINE void stage_sized(stage *staged, gl_items in, gl_digit digit, uint32_t size)
 {
     char *runs = staged->runs;
-    uint32_t within_run = staged->run_bytes - 1;
+    uint32_t within_run = staged->run_bytes - 1, per_line = LINE_BYTES / size;
     const char *next = in.data, *end = in.data + in.count * size;
     for (; end - next >= LINE_BYTES; next += LINE_BYTES) {
         GL_UNROLL
-        for (unsigned i = 0; i < LINE_BYTES / size; i++)
+        for (unsigned i = 0; i < per_line; i++)
             stage_item(staged, runs, within_run, gl_item_load(next, i, size), digit, size);
     }
     for (; next < end; next += size)

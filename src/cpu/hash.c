@@ -21,12 +21,12 @@ typedef struct cost {
 } cost;
 
 static const cost costs[] = {
-    [GL_PERMUTATION_RESCUE_PRIME] = {9000, 2300, 1900, 0},
-    [GL_PERMUTATION_RPO] = {9000, 2300, 1900, 0},
-    [GL_PERMUTATION_RPX] = {4800, 1200, 1000, 1},
-    [GL_PERMUTATION_POSEIDON2_12] = {1300, 260, 200, 4},
-    [GL_PERMUTATION_POSEIDON2_8] = {1000, 190, 150, 4},
-    [GL_PERMUTATION_NONE] = {70, 14, 9, 1},
+    [GL_PERMUTATION_RESCUE_PRIME] = {10700, 2000, 1750, 0},
+    [GL_PERMUTATION_RPO] = {10700, 2000, 1750, 0},
+    [GL_PERMUTATION_RPX] = {5600, 1050, 920, 1},
+    [GL_PERMUTATION_POSEIDON2_12] = {1400, 270, 200, 4},
+    [GL_PERMUTATION_POSEIDON2_8] = {1000, 200, 145, 4},
+    [GL_PERMUTATION_NONE] = {110, 13, 8, 2},
 };
 
 uint64_t gl_merge_nanoseconds(goldleaf_isa isa, goldleaf_hash hash)

@@ -1,4 +1,4 @@
-/* BLAKE3 of GL_HALVES rows or pairs of digests at once, one a lane.
+/* BLAKE3 of BATCH rows or pairs of digests at once, one a lane.
  *
  * A row of several chunks keeps a stack with the value of one complete subtree for each set bit in
  * the count of finished chunks. Between steps, a batch's states are its chaining values, then
@@ -10,71 +10,111 @@
 #define MAX_STACK 17
 _Static_assert(GOLDLEAF_MAX_COLUMNS <= GL_BLAKE3_CHUNK_WORDS << MAX_STACK, "the stack holds a row");
 
+#define WAYS GL_HALF_WAYS
+#define BATCH (WAYS * GL_HALVES)
+
 /* A chaining value or a digest of each lane; two of them are a message. */
 typedef struct value {
-    gl_halves halves[8];
+    gl_halves halves[WAYS][8];
 } value;
 
 typedef struct block_info {
     uint32_t chunk, n_bytes, flags;
 } block_info;
 
-/* Half of the function G on four columns or diagonals, interleaved. */
-GL_INLINE void half_round(gl_halves v[16], const value *left, const value *right, uint32_t round,
-                          uint32_t first_step, uint32_t half)
+/* Short of registers, compilers spill in the worst places. Three rows of the state then stay in
+ * memory, and are read and written once for each G. */
+#if GL_HALF_SPILLS
+typedef volatile gl_halves state_word;
+#define STEPS_AT_ONCE 2
+#else
+typedef gl_halves state_word;
+#define STEPS_AT_ONCE (GL_LOG_LANES == 3 ? 4 : 2)
+#endif
+
+#define EACH_STEP(k) GL_UNROLL for (uint32_t k = 0; (k) < STEPS_AT_ONCE; (k)++)
+
+/* The function G on a few columns or diagonals, interleaved. Row 1 of `v` is kept in `row_1`. */
+GL_INLINE void mix(state_word v[16], gl_halves row_1[4], const gl_halves *left,
+                   const gl_halves *right, uint32_t round, uint32_t first_step)
 {
-#define EACH_STEP(step)                                                                            \
-    GL_UNROLL for (uint32_t step = first_step; (step) < first_step + 4; (step)++)
-#define ROW(row) v[gl_blake3_operand(step, row)]
-    EACH_STEP (step) {
-        uint32_t word = gl_blake3_schedule(round, 2 * step + half);
-        ROW(0) += (word < 8 ? left : right)->halves[word % 8];
-        ROW(0) += ROW(1);
+    gl_halves a[STEPS_AT_ONCE], b[STEPS_AT_ONCE], c[STEPS_AT_ONCE], d[STEPS_AT_ONCE];
+    EACH_STEP (k) {
+        a[k] = v[gl_blake3_operand(first_step + k, 0)];
+        b[k] = row_1[gl_blake3_operand(first_step + k, 1) % 4];
+        c[k] = v[gl_blake3_operand(first_step + k, 2)];
+        d[k] = v[gl_blake3_operand(first_step + k, 3)];
     }
-    EACH_STEP (step)
-        ROW(3) = gl_halves_rotate(ROW(3) ^ ROW(0), half ? 8 : 16);
-    EACH_STEP (step)
-        ROW(2) += ROW(3);
-    EACH_STEP (step)
-        ROW(1) = gl_halves_rotate(ROW(1) ^ ROW(2), half ? 7 : 12);
+    GL_UNROLL
+    for (uint32_t half = 0; half < 2; half++) {
+        EACH_STEP (k) {
+            uint32_t word = gl_blake3_schedule(round, 2 * (first_step + k) + half);
+            a[k] += (word < 8 ? left : right)[word % 8];
+            GL_PIN(a[k]); /* b is the last to be ready */
+        }
+        EACH_STEP (k) {
+            a[k] += b[k];
+            d[k] = gl_halves_rotate(d[k] ^ a[k], half ? 8 : 16);
+        }
+        EACH_STEP (k) {
+            c[k] += d[k];
+            b[k] = gl_halves_rotate(b[k] ^ c[k], half ? 7 : 12);
+        }
+    }
+    EACH_STEP (k) {
+        v[gl_blake3_operand(first_step + k, 0)] = a[k];
+        v[gl_blake3_operand(first_step + k, 3)] = d[k];
+        v[gl_blake3_operand(first_step + k, 2)] = c[k];
+        row_1[gl_blake3_operand(first_step + k, 1) % 4] = b[k];
+    }
 }
 
-/* `out` may be any input. */
-static __attribute__((noinline)) void compress(value *out, const value *chain, const value *left,
-                                               const value *right, block_info info)
+/* `out` may be any input. Prefetches `ahead` on the way, a little at a time. */
+GL_STEP void compress(value *out, const value *chain, const value *left, const value *right,
+                      const block_info *info, const gl_lookahead *ahead)
 {
-    gl_halves v[16];
+    state_word v[WAYS][16];
+    gl_halves row_1[WAYS][4];
+    const uint32_t row_3[4] = {info->chunk, 0, info->n_bytes, info->flags};
     GL_UNROLL
-    for (uint32_t i = 0; i < 8; i++)
-        v[i] = chain->halves[i];
+    for (uint32_t at = 0; at < 4 * WAYS; at++) {
+        uint32_t way = at / 4, i = at % 4;
+        v[way][i] = chain->halves[way][i];
+        row_1[way][i] = chain->halves[way][4 + i];
+        v[way][8 + i] = gl_halves_splat(gl_blake3_iv(i));
+        v[way][12 + i] = gl_halves_splat(row_3[i]);
+    }
     GL_UNROLL
-    for (uint32_t i = 0; i < 4; i++)
-        v[8 + i] = gl_halves_splat(gl_blake3_iv(i));
-    v[12] = gl_halves_splat(info.chunk);
-    v[13] = gl_halves_splat(0);
-    v[14] = gl_halves_splat(info.n_bytes);
-    v[15] = gl_halves_splat(info.flags);
-    GL_UNROLL
-    for (uint32_t round = 0; round < GL_BLAKE3_ROUNDS; round++) {
+    for (uint32_t half_round = 0; half_round < 2 * GL_BLAKE3_ROUNDS; half_round++) {
+        /* Hiding the pointers keeps the message in memory, and the registers for the state. */
+        __asm__("" : "+r"(left), "+r"(right));
+        if (half_round < 8)
+            gl_prefetch_group(ahead, BATCH, half_round);
         GL_UNROLL
-        for (uint32_t quarter = 0; quarter < 4; quarter++)
-            half_round(v, left, right, round, quarter / 2 * 4, quarter % 2);
+        for (uint32_t at = 0; at < 4 * WAYS; at += STEPS_AT_ONCE) {
+            uint32_t way = at / 4;
+            mix(v[way], row_1[way], left->halves[way], right->halves[way], half_round / 2,
+                half_round % 2 * 4 + at % 4);
+        }
     }
     GL_UNROLL
-    for (uint32_t i = 0; i < 8; i++)
-        out->halves[i] = v[i] ^ v[8 + i];
+    for (uint32_t at = 0; at < 4 * WAYS; at++) {
+        uint32_t way = at / 4, i = at % 4;
+        out->halves[way][i] = v[way][i] ^ v[way][8 + i];
+        out->halves[way][4 + i] = row_1[way][i] ^ v[way][12 + i];
+    }
 }
 
-GL_INLINE void set_iv(value *iv)
+static void set_iv(value *iv)
 {
-    GL_UNROLL
-    for (uint32_t i = 0; i < 8; i++)
-        iv->halves[i] = gl_halves_splat(gl_blake3_iv(i));
+    for (uint32_t way = 0; way < WAYS; way++)
+        for (uint32_t i = 0; i < 8; i++)
+            iv->halves[way][i] = gl_halves_splat(gl_blake3_iv(i));
 }
 
 /* ---- Digests ---- */
 
-GL_INLINE void read_digests(value *out, const goldleaf_digest *in, uint64_t step)
+GL_INLINE void read_way(gl_halves out[8], const goldleaf_digest *in, uint64_t step)
 {
     gl_lanes words[GL_HALF_GROUPS][GL_DIGEST_WORDS];
     GL_UNROLL
@@ -82,38 +122,39 @@ GL_INLINE void read_digests(value *out, const goldleaf_digest *in, uint64_t step
         gl_load_digests(words[group], in + group * GL_LANES * step, step);
     GL_UNROLL
     for (size_t i = 0; i < GL_DIGEST_WORDS; i++)
-        gl_halves_split(&out->halves[2 * i],
-                        (gl_lanes[2]){words[0][i], words[GL_HALF_GROUPS - 1][i]});
+        gl_halves_split(&out[2 * i], (gl_lanes[2]){words[0][i], words[GL_HALF_GROUPS - 1][i]});
 }
 
-GL_INLINE void write_digests(goldleaf_digest *out, uint64_t step, const value *in)
+GL_INLINE void write_way(goldleaf_digest *out, uint64_t step, const gl_halves in[8])
 {
+    gl_lanes split[GL_DIGEST_WORDS][GL_HALF_GROUPS];
+    GL_UNROLL
+    for (size_t i = 0; i < GL_DIGEST_WORDS; i++)
+        gl_halves_unsplit(split[i], &in[2 * i]);
     GL_UNROLL
     for (size_t group = 0; group < GL_HALF_GROUPS; group++) {
-        gl_lanes words[GL_DIGEST_WORDS];
-        GL_UNROLL
-        for (size_t i = 0; i < GL_DIGEST_WORDS; i++) {
-            gl_lanes groups[GL_HALF_GROUPS];
-            gl_halves_unsplit(groups, &in->halves[2 * i]);
-            words[i] = groups[group];
-        }
+        gl_lanes words[] = {split[0][group], split[1][group], split[2][group], split[3][group]};
         gl_store_digests(out + group * GL_LANES * step, step, words);
     }
 }
 
-/* The same for the first `count` lanes, or all if there are no more. */
-static void read_some_digests(value *out, const goldleaf_digest *in, uint64_t step, uint64_t count)
+/* These move the first `count` lanes, or all if there are no more. */
+GL_INLINE void read_digests(value *out, const goldleaf_digest *in, uint64_t step, uint64_t count)
 {
-    goldleaf_digest padded[GL_HALVES];
-    in = gl_pad_digests(padded, GL_HALVES, in, &step, count);
-    read_digests(out, in, step);
+    goldleaf_digest padded[BATCH];
+    in = gl_pad_digests(padded, BATCH, in, &step, count);
+    for (size_t way = 0; way < WAYS; way++)
+        read_way(out->halves[way], in + way * GL_HALVES * step, step);
 }
 
-static void write_some_digests(goldleaf_digest *out, uint64_t step, const value *in, uint64_t count)
+GL_INLINE void write_digests(goldleaf_digest *out, uint64_t step, const value *in, uint64_t count)
 {
-    goldleaf_digest padded[GL_HALVES];
-    bool is_whole = count >= GL_HALVES;
-    write_digests(is_whole ? out : padded, is_whole ? step : 1, in);
+    goldleaf_digest padded[BATCH];
+    bool is_whole = count >= BATCH;
+    goldleaf_digest *to = is_whole ? out : padded;
+    uint64_t to_step = is_whole ? step : 1;
+    for (size_t way = 0; way < WAYS; way++)
+        write_way(to + way * GL_HALVES * to_step, to_step, in->halves[way]);
     for (uint64_t lane = 0; !is_whole && lane < count; lane++)
         out[lane * step] = padded[lane];
 }
@@ -123,25 +164,28 @@ static void write_some_digests(goldleaf_digest *out, uint64_t step, const value 
 GL_INLINE void read_block(value message[2], gl_columns block, uint32_t columns)
 {
     GL_UNROLL
-    for (size_t i = 0; i < GL_BLAKE3_BLOCK_WORDS; i++) {
-        gl_lanes words[GL_HALF_GROUPS] = {0};
+    for (size_t at = 0; at < GL_BLAKE3_BLOCK_WORDS * WAYS; at++) {
+        size_t i = at / WAYS, way = at % WAYS;
+        const uint64_t *top = block.words + way * GL_HALVES;
+        gl_lanes words[GL_HALF_GROUPS];
         GL_UNROLL
         for (size_t group = 0; group < GL_HALF_GROUPS; group++)
-            if (i < columns)
-                words[group] = gl_lanes_load(block.words + i * block.stride + group * GL_LANES);
-        gl_halves_split(&message[i / 4].halves[2 * (i % 4)], words);
+            words[group] = i < columns ? gl_lanes_load(top + i * block.stride + group * GL_LANES)
+                                       : gl_lanes_splat(0);
+        gl_halves_split(&message[i / 4].halves[way][2 * (i % 4)], words);
     }
 }
 
 /* `chain` is the value of chunk number `chunk`. Joins it with the subtrees that it completes and
  * pushes the result; or, after the last chunk, joins the whole stack into the digest. */
-static void end_chunk(value *chain, value *stack, const value *iv, uint32_t chunk, bool is_last)
+static void end_chunk(value *chain, value *stack, const value *iv, uint32_t chunk, bool is_last,
+                      const gl_lookahead *ahead)
 {
     for (uint32_t level = 0; !is_last || chunk >> level != 0; level++) {
         if (chunk >> level & 1) {
             uint32_t root = is_last && chunk >> level == 1 ? GL_BLAKE3_ROOT : 0;
             compress(chain, iv, &stack[level], chain,
-                     (block_info){0, GL_BLAKE3_BLOCK_BYTES, GL_BLAKE3_PARENT | root});
+                     &(block_info){0, GL_BLAKE3_BLOCK_BYTES, GL_BLAKE3_PARENT | root}, ahead);
         } else if (!is_last) {
             stack[level] = *chain;
             return;
@@ -151,20 +195,25 @@ static void end_chunk(value *chain, value *stack, const value *iv, uint32_t chun
 
 static void absorb(goldleaf_digest *out, const gl_rows *rows, const gl_absorb *step)
 {
-    _Alignas(64) uint64_t buffer[GL_BLOCK_COLUMNS * GL_HALVES];
+    _Alignas(64) uint64_t buffer[GL_BLOCK_COLUMNS * BATCH];
     value iv, message[2], own_state[1 + MAX_STACK];
     set_iv(&iv);
     const uint64_t end = step->first_column + rows->view->columns;
     const uint64_t state_words = gl_state_words(GOLDLEAF_HASH_BLAKE3, step->width);
     const bool is_resumed = step->first_column != 0 || end != step->width;
-    for (uint64_t offset = 0; offset < rows->count; offset += GL_HALVES) {
+    for (uint64_t offset = 0; offset < rows->count; offset += BATCH) {
         value *chain = own_state;
         if (is_resumed)
             chain = (value *)(step->states + (rows->first_state + offset) * state_words);
+        uintptr_t next_use = end == step->width
+                                 ? (uintptr_t)(out + offset)
+                                 : (uintptr_t)chain + 8 * state_words * (uint64_t)BATCH;
         for (uint64_t column = step->first_column; column < end; column += GL_BLOCK_COLUMNS) {
             uint32_t columns = (uint32_t)gl_min(GL_BLOCK_COLUMNS, end - column);
-            gl_columns block = gl_fetch_block(buffer, GL_HALVES, rows, offset,
-                                              column - step->first_column, columns);
+            gl_columns block =
+                gl_fetch_block(buffer, BATCH, rows, offset, column - step->first_column, columns);
+            gl_lookahead ahead =
+                gl_block_after(BATCH, rows, offset, column - step->first_column, next_use);
             if (columns == GL_BLOCK_COLUMNS)
                 read_block(message, block, GL_BLOCK_COLUMNS);
             else
@@ -178,12 +227,12 @@ static void absorb(goldleaf_digest *out, const gl_rows *rows, const gl_absorb *s
                              (ends ? GL_BLAKE3_CHUNK_END : 0) |
                              (is_last && chunk == 0 ? GL_BLAKE3_ROOT : 0);
             compress(chain, starts ? &iv : chain, &message[0], &message[1],
-                     (block_info){chunk, 8 * columns, flags});
+                     &(block_info){chunk, 8 * columns, flags}, &ahead);
             if (ends)
-                end_chunk(chain, chain + 1, &iv, chunk, is_last);
+                end_chunk(chain, chain + 1, &iv, chunk, is_last, &ahead);
         }
         if (end == step->width)
-            write_some_digests(out + offset, 1, chain, rows->count - offset);
+            write_digests(out + offset, 1, chain, rows->count - offset);
     }
 }
 
@@ -191,15 +240,41 @@ static void absorb(goldleaf_digest *out, const gl_rows *rows, const gl_absorb *s
 
 static const block_info node_info = {0, GL_BLAKE3_BLOCK_BYTES, GL_BLAKE3_ONE_BLOCK};
 
+/* The left children of the next batch, which usually share a line with the right ones, and the
+ * parents of this one. */
+GL_INLINE gl_lookahead children_after(const goldleaf_digest *left, uint64_t step,
+                                      const goldleaf_digest *parents)
+{
+    uint64_t bytes = step * sizeof *left;
+    return (gl_lookahead){(uintptr_t)left + BATCH * bytes, BATCH / 8 * bytes, bytes,
+                          (uintptr_t)parents};
+}
+
 static void merge(const gl_merge_job *job)
 {
     value iv, left, right;
     set_iv(&iv);
-    for (uint64_t i = 0; i < job->count; i += GL_HALVES) {
-        read_some_digests(&left, job->left + i * job->in_step, job->in_step, job->count - i);
-        read_some_digests(&right, job->right + i * job->in_step, job->in_step, job->count - i);
-        compress(&left, &iv, &left, &right, node_info);
-        write_some_digests(job->out + i * job->out_step, job->out_step, &left, job->count - i);
+    for (uint64_t i = 0; i < job->count; i += BATCH) {
+        uint64_t at = i * job->in_step, count = job->count - i;
+        gl_lookahead ahead =
+            children_after(job->left + at, job->in_step, job->out + i * job->out_step);
+        read_digests(&left, job->left + at, job->in_step, count);
+        read_digests(&right, job->right + at, job->in_step, count);
+        compress(&left, &iv, &left, &right, &node_info, &ahead);
+        write_digests(job->out + i * job->out_step, job->out_step, &left, count);
+    }
+}
+
+/* Deals two batches of consecutive nodes into left and right children. */
+GL_INLINE void deal(value *left, value *right, const value pair[2])
+{
+    for (uint32_t way = 0; way < WAYS; way++) {
+        const gl_halves *x = pair[2 * way / WAYS].halves[2 * way % WAYS];
+        const gl_halves *y = pair[(2 * way + 1) / WAYS].halves[(2 * way + 1) % WAYS];
+        for (uint32_t i = 0; i < 8; i++) {
+            left->halves[way][i] = gl_halves_children(x[i], y[i], 0);
+            right->halves[way][i] = gl_halves_children(x[i], y[i], 1);
+        }
     }
 }
 
@@ -208,25 +283,23 @@ static void fold(const gl_subtrees *job)
 {
     value iv, left, right, waiting[GL_MAX_FOLDED_LEVELS][2];
     set_iv(&iv);
-    for (uint64_t batch = 0; batch < job->count / (2 * (uint64_t)GL_HALVES); batch++) {
-        const goldleaf_digest *children = job->level + job->first + 2 * batch * GL_HALVES;
-        read_digests(&left, children, 2);
-        read_digests(&right, children + 1, 2);
+    for (uint64_t batch = 0; batch < job->count / (2 * (uint64_t)BATCH); batch++) {
+        const goldleaf_digest *children = job->level + job->first + 2 * batch * BATCH;
+        read_digests(&left, children, 2, BATCH);
+        read_digests(&right, children + 1, 2, BATCH);
         for (uint32_t up = 0;; up++) {
             uint64_t index = batch >> up;
-            value *pair = waiting[up];
-            compress(&pair[index % 2], &iv, &left, &right, node_info);
-            write_digests(job->nodes + ((job->width + job->first) >> (up + 1)) + index * GL_HALVES,
-                          1, &pair[index % 2]);
+            value *parents = &waiting[up][index % 2];
+            goldleaf_digest *out =
+                job->nodes + ((job->width + job->first) >> (up + 1)) + index * BATCH;
+            gl_lookahead ahead = children_after(children, 2, out);
+            compress(parents, &iv, &left, &right, &node_info, &ahead);
+            write_digests(out, 1, parents, BATCH);
             if (index % 2 == 0 || up + 1 == job->n_levels)
                 break;
-            GL_UNROLL
-            for (uint32_t i = 0; i < 8; i++) {
-                left.halves[i] = gl_halves_children(pair[0].halves[i], pair[1].halves[i], 0);
-                right.halves[i] = gl_halves_children(pair[0].halves[i], pair[1].halves[i], 1);
-            }
+            deal(&left, &right, waiting[up]);
         }
     }
 }
 
-const gl_hash_kernels GL_KERNELS(gl_blake3_kernels) = {GL_HALVES, absorb, merge, fold};
+const gl_hash_kernels GL_KERNELS(gl_blake3_kernels) = {BATCH, absorb, merge, fold};

@@ -54,20 +54,17 @@ void GL_KERNELS(gl_gather_block)(uint64_t *out, uint32_t batch, const goldleaf_m
 {
     const bool is_montgomery = view->form == GOLDLEAF_FORM_MONTGOMERY;
     const uint64_t stride = view->row_stride;
-    const bool has_next = row + 2 * (uint64_t)batch <= view->rows;
+    const bool has_next = view->column_data && row + 2 * (uint64_t)batch <= view->rows;
     uint32_t done = 0;
     if (!view->column_data && view->column_stride == 1 && columns >= 4) {
         const uint64_t *in = gl_element(view, row, column);
         done = count / GL_LANES * GL_LANES;
         gather_rows(out, batch, in, stride, done, columns, is_montgomery);
-        /* A batch reads more streams than the hardware follows. */
-        for (uint32_t ahead = batch; has_next && ahead < 2 * batch; ahead++)
-            __builtin_prefetch(in + ahead * stride, 0, 2);
     }
     for (uint32_t i = 0; i < columns && done < batch; i++) {
         const uint64_t *in = gl_element(view, row, column + i);
         gather_column(out + (size_t)i * batch, batch, in, stride, done, count, is_montgomery);
         for (uint32_t ahead = batch; has_next && ahead < 2 * batch; ahead += 8)
-            __builtin_prefetch(in + ahead * stride, 0, 2);
+            __builtin_prefetch(in + ahead * stride);
     }
 }

@@ -15,23 +15,26 @@
 /* A row of the external matrix adds up to at most 28. */
 #define MIXED_SIZE (28 * GL_SEVENTH_POWER_SIZE)
 /* A carried element, twice an S-box, and a constant. */
-#define SUM_SIZE 22.0
-/* With |d| = 4, eight rounds take a carried u to 0.87 * 4^8 + 22 * (4^8 - 1) / 15 < 2^17.3. */
+#define SUM_SIZE 16.4
+/* With |d| = 4, eight rounds take a carried element to 0.87 * 4^8 + 16.4 * (4^8 - 1) / 3 < 2^18.7,
+ * and twice a pair's mean to less. All the other terms of the sum add under 2^16. */
 #define CARRY_PERIOD 8
-/* The terms with |d| < 1 add up to under 2^7.4 by the time that they have this many fractional
- * bits. Earlier they are larger, but by less than the bits they lack. */
+/* The terms with |d| < 1 gain this many fractional bits in four rounds at the soonest, and by then
+ * add up to under FRACTIONAL_SIZE. Earlier they are larger, but by less than the bits they lack. */
 #define FRACTION_BITS 12
+#define FRACTIONAL_SIZE (GL_MAX_SUM_SIZE / (1 << FRACTION_BITS))
 
 static const gl_constant constants_12[] = {GL_POSEIDON2_12_CONSTANTS(GL_AS_CONSTANT)};
 static const gl_constant constants_8[] = {GL_POSEIDON2_8_CONSTANTS(GL_AS_CONSTANT)};
 
 /* ---- Full rounds ---- */
 
-/* The circulant 2 3 1 1. */
+/* The circulant 2 3 1 1. Here and below, factors of 1 balance the adders and the multipliers. */
 GL_INLINE void mix_four(gl_part x[4])
 {
     gl_part front = x[0] + x[1], back = x[2] + x[3], all = front + back;
-    gl_part with_1 = all + x[1], with_3 = all + x[3];
+    gl_part with_1 = gl_part_scale_add(x[1], 1, 0, all),
+            with_3 = gl_part_scale_add(x[3], 1, 0, all);
     x[1] = gl_part_scale_add(x[2], 2, 0, with_1);
     x[3] = gl_part_scale_add(x[0], 2, 0, with_3);
     x[0] = with_1 + front;
@@ -53,11 +56,12 @@ GL_INLINE void external_layer(gl_batch *state, uint32_t width)
             sums[i % 4] = i < 4 ? x[i] : sums[i % 4] + x[i];
         GL_UNROLL
         for (uint32_t i = 0; i < width; i++)
-            state[i].parts[part] = x[i] + sums[i % 4];
+            state[i].parts[part] =
+                i % 4 ? gl_part_scale_add(x[i], 1, 0, sums[i % 4]) : x[i] + sums[i % 4];
     }
 }
 
-static __attribute__((noinline)) void mix(gl_batch *state, uint32_t width)
+GL_STEP void mix(gl_batch *state, uint32_t width)
 {
     if (width == 12)
         external_layer(state, 12);
@@ -66,8 +70,7 @@ static __attribute__((noinline)) void mix(gl_batch *state, uint32_t width)
 }
 
 /* In: whole. Out: MIXED_SIZE. */
-static __attribute__((noinline)) void full_rounds(gl_batch *state, uint32_t width,
-                                                  const gl_constant *constants)
+GL_STEP void full_rounds(gl_batch *state, uint32_t width, const gl_constant *constants)
 {
     for (uint32_t round = 0; round < HALF_ROUNDS; round++) {
         for (uint32_t i = 0; i < width; i++) {
@@ -115,43 +118,9 @@ GL_INLINE gl_part diagonal_step(gl_part x, int32_t n, uint32_t power, gl_part y)
 
 /* ---- Partial rounds ---- */
 
-/* The sum of the elements past the first, as two terms: fractions would overflow the other. */
-typedef struct rest {
-    gl_batch whole, fractional;
-} rest;
-
-/* Adds the element or pair i, whose value or mean is x, to one of totals[2]. */
-GL_INLINE void accumulate(gl_part totals[2], gl_part x, uint32_t width, uint32_t i)
-{
-    gl_part *total = &totals[fraction_bits(eighths(width, i)) != 0];
-    *total = gl_part_scale_add(x, opposite(width, i) ? 2 : 1, 0, *total);
-}
-
 GL_INLINE bool follows_its_pair(uint32_t width, uint32_t i)
 {
     return opposite(width, i) != 0 && opposite(width, i) < i;
-}
-
-/* Turns each pair into its mean and half its difference. */
-GL_INLINE void enter_pairs(rest *out, gl_batch *state, uint32_t width)
-{
-    for (uint32_t part = 0; part < GL_PARTS; part++) {
-        gl_part totals[2] = {-(gl_part){0}, -(gl_part){0}};
-        GL_UNROLL
-        for (uint32_t i = 1; i < width; i++) {
-            if (follows_its_pair(width, i))
-                continue;
-            gl_part x = state[i].parts[part];
-            if (opposite(width, i)) {
-                gl_part *other = &state[opposite(width, i)].parts[part];
-                state[i].parts[part] = x = gl_part_scale(x + *other, 1, 1);
-                *other = x - *other;
-            }
-            accumulate(totals, x, width, i);
-        }
-        out->whole.parts[part] = totals[0];
-        out->fractional.parts[part] = totals[1];
-    }
 }
 
 /* The pair is u[t] + d u[t - 1] and u[t] - d u[t - 1]. With a whole d these are whole, although
@@ -171,37 +140,79 @@ GL_INLINE void leave_pairs(gl_batch *state, uint32_t width)
     }
 }
 
-/* Takes the elements past the first through one round, and sums them. In round 0 a pair's second
- * place holds half its difference, which stands for d u[-1]. */
-GL_INLINE void advance(rest *out, gl_batch *state, const gl_batch *sum, uint32_t width, bool is_odd,
-                       bool is_first)
+/* Brings one part of element or pair i to its value before `round`, and returns that value or the
+ * pair's mean. `sum` is the previous round's. A pair starts with half its difference in the second
+ * place, which stands for d u[-1]. */
+GL_INLINE gl_part advance_part(gl_batch *state, uint32_t width, uint32_t i, uint32_t part,
+                               const gl_batch *sum, uint32_t round)
 {
-    GL_VERIFY(gl_batch_within(sum, SUM_SIZE));
-    for (uint32_t part = 0; part < GL_PARTS; part++) {
-        gl_part totals[2] = {-(gl_part){0}, -(gl_part){0}}, addend = sum->parts[part];
+    uint32_t j = opposite(width, i);
+    gl_part *place = &state[j && round % 2 ? j : i].parts[part];
+    if (round != 0) {
+        uint32_t power = j && round != 1 ? 2 : 1;
+        *place = diagonal_step(*place, eighths(width, i), power, sum->parts[part]);
+    } else if (j) {
+        *place = gl_part_scale(*place + state[j].parts[part], 1, 1);
+        state[j].parts[part] = *place - state[j].parts[part];
+    }
+    return *place;
+}
+
+typedef struct partial_round {
+    uint32_t number;
+    const gl_constant *next; /* the constant of the round after, or zero */
+    gl_batch sum;            /* of the round before */
+    gl_batch rest;           /* `next` plus the elements past the first */
+} partial_round;
+
+/* The same for one way of all the elements past the first, which it sums into `rest`. Terms with
+ * fractions are summed apart, since the others have no bits to spare for them. */
+GL_INLINE void advance_way(partial_round *round, gl_batch *state, uint32_t width, uint32_t way)
+{
+    gl_part whole[GL_LIMBS], fractional[GL_LIMBS];
+    GL_UNROLL
+    for (uint32_t limb = 0; limb < GL_LIMBS; limb++) {
+        uint32_t part = limb * GL_WAYS + way;
+        whole[limb] = gl_part_of_constant(round->next, limb * GL_WAYS);
+        fractional[limb] = -(gl_part){0};
         GL_UNROLL
         for (uint32_t i = 1; i < width; i++) {
             if (follows_its_pair(width, i))
                 continue;
-            uint32_t j = opposite(width, i);
-            gl_part *place = &state[j && !is_odd ? j : i].parts[part];
-            *place = diagonal_step(*place, eighths(width, i), j && !is_first ? 2 : 1, addend);
-            accumulate(totals, *place, width, i);
+            gl_part x = advance_part(state, width, i, part, &round->sum, round->number);
+            gl_part *total = fraction_bits(eighths(width, i)) ? &fractional[limb] : &whole[limb];
+            *total = opposite(width, i) ? gl_part_scale_add(x, 2, 0, *total) : *total + x;
         }
-        out->whole.parts[part] = totals[0];
-        out->fractional.parts[part] = totals[1];
     }
+    GL_VERIFY(round->number < 4 || gl_limbs_within(fractional, FRACTIONAL_SIZE));
+    gl_limbs_make_whole(fractional);
+    GL_UNROLL
+    for (uint32_t limb = 0; limb < GL_LIMBS; limb++)
+        round->rest.parts[limb * GL_WAYS + way] = whole[limb] + fractional[limb];
 }
 
-static __attribute__((noinline)) void carry(gl_batch *x)
+GL_INLINE void advance(partial_round *round, gl_batch *state, uint32_t width)
+{
+    for (uint32_t way = 0; way < GL_WAYS; way++)
+        advance_way(round, state, width, way);
+}
+
+GL_STEP void carry(gl_batch *x)
 {
     gl_batch_carry(x, x);
 }
 
-static __attribute__((noinline)) void make_whole(gl_batch *x)
+GL_STEP void make_whole(gl_batch *x)
 {
-    GL_VERIFY(gl_batch_within(x, GL_MAX_SUM_SIZE / (1 << FRACTION_BITS)));
-    gl_batch_make_whole(x, x);
+    GL_VERIFY(gl_batch_within(x, FRACTIONAL_SIZE));
+    for (uint32_t way = 0; way < GL_WAYS; way++) {
+        gl_part limbs[GL_LIMBS];
+        for (uint32_t limb = 0; limb < GL_LIMBS; limb++)
+            limbs[limb] = x->parts[limb * GL_WAYS + way];
+        gl_limbs_make_whole(limbs);
+        for (uint32_t limb = 0; limb < GL_LIMBS; limb++)
+            x->parts[limb * GL_WAYS + way] = limbs[limb];
+    }
 }
 
 /* Reduces the elements that are due after this many rounds. With d = 1 none ever is. */
@@ -219,44 +230,48 @@ GL_INLINE void reduce_due(gl_batch *state, uint32_t width, uint32_t rounds)
     }
 }
 
-/* The first element has d = -2, so with y its S-box it becomes rest - y. Takes `first`, which is
- * carried and includes its round's constant, to the same for the next round. */
-static __attribute__((noinline)) void substitute_first(gl_batch *sum, gl_batch *first,
-                                                       const rest *others, const gl_constant *next)
+/* Takes the first element, carried and with its constant, to the same for the next round. It has
+ * d = -2, so with y its S-box it becomes rest - y, and the sum is that plus 2y.
+ *
+ * The other elements lag a round behind. Advancing them is mostly loads and stores, which cost
+ * nothing between the steps of the S-box. */
+GL_INLINE void run_partial_round(partial_round *round, gl_batch *state, uint32_t width)
 {
     gl_batch x, y;
-    gl_batch_seventh_power(&y, first);
-    gl_batch_make_whole(&x, &others->fractional);
+    if (round->number < 2)
+        advance(round, state, width);
+    GL_UNROLL
+    for (uint32_t step = 0; step < 4; step++) {
+        gl_seventh_power_step(&y, &y, state, step);
+        GL_UNROLL
+        for (uint32_t way = step; way < GL_WAYS; way += 4)
+            if (round->number >= 2)
+                advance_way(round, state, width, way);
+    }
     GL_EACH_PART (part)
-        x.parts[part] += others->whole.parts[part] + gl_part_of_constant(next, part);
-    GL_EACH_PART (part)
-        x.parts[part] -= y.parts[part];
+        x.parts[part] = round->rest.parts[part] - y.parts[part];
     gl_batch_carry(&x, &x);
     GL_EACH_PART (part) {
-        first->parts[part] = x.parts[part];
-        sum->parts[part] =
-            gl_part_scale_add(y.parts[part], 2, 0, x.parts[part] - gl_part_of_constant(next, part));
+        gl_part bare = x.parts[part] - gl_part_of_constant(round->next, part);
+        state->parts[part] = x.parts[part];
+        round->sum.parts[part] = gl_part_scale_add(y.parts[part], 2, 0, bare);
     }
+    GL_VERIFY(gl_batch_within(&round->sum, SUM_SIZE));
 }
 
 /* In: MIXED_SIZE. Out: whole, and under 2^17. */
 GL_INLINE void partial_rounds(gl_batch *state, uint32_t width, const gl_constant *constants)
 {
     static const gl_constant zero[] = {GL_AS_CONSTANT(UINT64_C(0))};
-    rest others;
-    gl_batch sum;
+    partial_round round = {0};
     gl_batch_add_constant(state, state, constants);
     carry(state);
-    enter_pairs(&others, state, width);
-    for (uint32_t round = 0; round < PARTIAL_ROUNDS; round++) {
-        reduce_due(state, width, round);
-        substitute_first(&sum, state, &others,
-                         round + 1 < PARTIAL_ROUNDS ? &constants[round + 1] : zero);
-        if (round == 0)
-            advance(&others, state, &sum, width, false, true);
-        else
-            advance(&others, state, &sum, width, round % 2, false);
+    for (; round.number < PARTIAL_ROUNDS; round.number++) {
+        round.next = round.number + 1 < PARTIAL_ROUNDS ? &constants[round.number + 1] : zero;
+        run_partial_round(&round, state, width);
+        reduce_due(state, width, round.number);
     }
+    advance(&round, state, width);
     leave_pairs(state, width);
     reduce_due(state, width, PARTIAL_ROUNDS);
 }

@@ -4,7 +4,6 @@
 #include "math/round_constants.h"
 
 #define WIDTH GL_RESCUE_WIDTH
-#define STEP static __attribute__((noinline))
 
 #define ROOT_SIZE 416.0                    /* of x^(1/7) */
 #define MIXED_SIZE (160 * ROOT_SIZE + 2.0) /* a row of the matrix adds up to 160 */
@@ -63,7 +62,7 @@ GL_INLINE void butterflies(gl_part *x, uint32_t half)
 
 /* The circulant matrix, by x^12 - 1 = (x^3 - 1)(x^3 + 1)(x^6 + 1): 90 operations, not 144. No sum
  * on the way exceeds 240 times the input. Ways past the first `count` lanes are left alone. */
-STEP void mix(gl_batch *state, uint32_t count)
+GL_STEP void mix(gl_batch *state, uint32_t count)
 {
     for (uint32_t part = 0; part < GL_PARTS; part++) {
         if (part % GL_WAYS * GL_LANES >= count)
@@ -93,7 +92,7 @@ typedef struct rounds {
 } rounds;
 
 /* Adds a row of constants. Out: carried. */
-STEP void add_constants(const rounds *run, uint32_t row)
+GL_STEP void add_constants(const rounds *run, uint32_t row)
 {
     for (uint32_t i = 0; i < WIDTH; i++) {
         gl_batch sum;
@@ -117,13 +116,13 @@ static void linear_layer(const rounds *run, uint32_t row)
 
 /* ---- The S-boxes, on n batches ---- */
 
-STEP void carry_all(gl_batch *x, uint32_t n)
+GL_STEP void carry_all(gl_batch *x, uint32_t n)
 {
     for (uint32_t i = 0; i < n; i++)
         gl_batch_carry(&x[i], &x[i]);
 }
 
-STEP void mul_all(gl_batch *out, const gl_batch *x, const gl_batch *y, uint32_t n)
+GL_STEP void mul_all(gl_batch *out, const gl_batch *x, const gl_batch *y, uint32_t n)
 {
     for (uint32_t i = 0; i < n; i++)
         gl_batch_mul(&out[i], &x[i], &y[i]);
@@ -131,7 +130,7 @@ STEP void mul_all(gl_batch *out, const gl_batch *x, const gl_batch *y, uint32_t 
 
 /* out = x^(2^times). From a carried x the sizes are 1.63, 3.53, 13.4, 181 and 32800, so there is a
  * carry after each five squarings but the last. */
-STEP void square_all(gl_batch *out, const gl_batch *x, uint32_t n, uint32_t times)
+GL_STEP void square_all(gl_batch *out, const gl_batch *x, uint32_t n, uint32_t times)
 {
     for (uint32_t done = 0; done < times; done++, x = out) {
         if (done != 0 && done % 5 == 0) {
@@ -148,7 +147,7 @@ STEP void square_all(gl_batch *out, const gl_batch *x, uint32_t n, uint32_t time
 }
 
 /* In: carried. */
-STEP void seventh_powers(gl_batch *x, uint32_t n)
+GL_STEP void seventh_powers(gl_batch *x, uint32_t n)
 {
     for (uint32_t i = 0; i < n; i++)
         gl_batch_seventh_power(&x[i], &x[i]);

@@ -38,19 +38,19 @@ static void permute(sponge *self, uint64_t count)
 }
 
 /* The floating-point arithmetic of this file is all in these three calls. */
-static __attribute__((noinline)) void load(gl_batch *x, const uint64_t *words)
+GL_STEP void load(gl_batch *x, const uint64_t *words)
 {
     gl_batch_load(x, words);
 }
 
-static __attribute__((noinline)) void load_and_add(gl_batch *x, const uint64_t *words)
+GL_STEP void load_and_add(gl_batch *x, const uint64_t *words)
 {
     gl_batch loaded;
     gl_batch_load(&loaded, words);
     gl_batch_add(x, x, &loaded);
 }
 
-static __attribute__((noinline)) void store(uint64_t *words, const gl_batch *x)
+GL_STEP void store(uint64_t *words, const gl_batch *x)
 {
     gl_batch_store(words, x);
 }
@@ -139,6 +139,9 @@ static void absorb_columns(sponge *self, const gl_rows *rows, uint64_t offset)
     for (uint64_t column = 0; column < rows->view->columns; column += GL_BLOCK_COLUMNS) {
         uint32_t columns = (uint32_t)gl_min(GL_BLOCK_COLUMNS, rows->view->columns - column);
         gl_columns block = gl_fetch_block(buffer, GL_BATCH, rows, offset, column, columns);
+        gl_lookahead ahead = gl_block_after(GL_BATCH, rows, offset, column, (uintptr_t)buffer);
+        for (uint32_t group = 0; group < 8; group++)
+            gl_prefetch_group(&ahead, GL_BATCH, group);
         for (uint32_t i = 0; i < columns; i += self->spec.rate) {
             take_block(self, block.words + i * block.stride, block.stride,
                        (uint32_t)gl_min(self->spec.rate, columns - i));

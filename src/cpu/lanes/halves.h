@@ -8,6 +8,9 @@
  *   unsplit(words[GL_HALF_GROUPS], halves[2])   the inverse
  *   children(x, y, side)                        items side, side + 2 ... of x followed by y
  *   rotate(x, bits)                             to the right, by a constant
+ *   GL_PIN(x)                                   stops the compiler from regrouping a sum across x
+ *   GL_HALF_WAYS                                how many BLAKE3 states keep the units busy
+ *   GL_HALF_SPILLS                              1 if they are far from fitting in registers
  */
 #ifndef GL_HALVES_H
 #define GL_HALVES_H

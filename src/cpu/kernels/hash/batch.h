@@ -4,10 +4,10 @@
  * Linear maps act on each gl_part by itself, with + and - and
  *   gl_part_scale_add(x, n, shift, y)    x * n / 2^shift + y, for small constants
  *   gl_part_of_constant(constant, part)  a gl_constant, which GL_AS_CONSTANT makes of a word
- * The rest acts on batches, and the output may be an input:
+ * After a division, gl_limbs_make_whole() must take the GL_LIMBS parts of each way before anything
+ * but a linear map does. The rest acts on batches, and the output may be an input:
  *   load, store      from lazy words, and to canonical ones
  *   carry            brings the size down to 0.87
- *   make_whole       must follow a division, before anything but a linear map
  *   square, mul      each factor is the result of carry, square or mul
  *
  * Bounds are given as the *size* that limbs.h defines. With inputs of sizes r and s:
@@ -15,13 +15,14 @@
  *   a sum                        r + s, which must stay under 2^20
  *   square                       r^2 + 0.87, where r^2 must be under 2^18
  *   mul                          r s + 1, where r s must be under 2^18
- *   make_whole                   r + 1.4, where r must be under 2^18
+ *   make_whole                   r + 0.87, where r must be under 2^18
  *   store                        needs r under 2^18
  * After divisions by 2^k in all, a sum must stay under 2^(20 - k) until it is made whole. */
 #ifndef GL_BATCH_H
 #define GL_BATCH_H
 
 #include "cpu/lanes/lanes.h"
+#include "steps.h"
 
 #define GL_MAX_PRODUCT_SIZE 0x1p18
 #define GL_MAX_SUM_SIZE 0x1p20
@@ -34,7 +35,7 @@
 
 #define GL_BATCH (GL_WAYS * GL_LANES)
 
-/* The same way's other part, if it has one, is GL_WAYS further on. */
+/* Limb l of a way is part l * GL_WAYS + way. */
 #define GL_EACH_PART(part) GL_UNROLL for (uint32_t part = 0; (part) < GL_PARTS; (part)++)
 
 GL_INLINE gl_part gl_part_scale(gl_part x, int32_t numerator, uint32_t shift)
@@ -54,16 +55,25 @@ GL_INLINE void gl_batch_add_constant(gl_batch *out, const gl_batch *x, const gl_
         out->parts[part] = x->parts[part] + gl_part_of_constant(constant, part);
 }
 
-/* The S-box. In: carried. Out: size 9.6, by way of 1.63 for x^2, 2.42 for x^3, 3.53 for x^4. */
-#define GL_SEVENTH_POWER_SIZE 9.6
+/* One of the four steps of the S-box, which take `power` to x^2, x^3, x^6 and x^7, of sizes 1.63,
+ * 2.42, 6.73 and 6.86. In: x carried. */
+#define GL_SEVENTH_POWER_SIZE 6.86
+GL_INLINE void gl_seventh_power_step(gl_batch *out, const gl_batch *power, const gl_batch *x,
+                                     uint32_t step)
+{
+    if (step % 2 == 0)
+        gl_batch_square(out, step == 0 ? x : power);
+    else
+        gl_batch_mul(out, power, x);
+    GL_VERIFY(gl_batch_within(out, GL_SEVENTH_POWER_SIZE));
+}
+
 GL_INLINE void gl_batch_seventh_power(gl_batch *out, const gl_batch *x)
 {
-    gl_batch square, cube;
-    gl_batch_square(&square, x);
-    gl_batch_mul(&cube, &square, x);
-    gl_batch_square(&square, &square);
-    gl_batch_mul(out, &square, &cube);
-    GL_VERIFY(gl_batch_within(out, GL_SEVENTH_POWER_SIZE));
+    gl_batch power;
+    GL_UNROLL
+    for (uint32_t step = 0; step < 4; step++)
+        gl_seventh_power_step(step == 3 ? out : &power, &power, x, step);
 }
 
 #endif

@@ -10,7 +10,8 @@
  * multiplied by 2^32. All of this needs gl_enter_nearest(). */
 #include "cpu/lanes/doubles.h"
 
-#define GL_PARTS (2 * GL_WAYS)
+#define GL_LIMBS 2
+#define GL_PARTS (GL_LIMBS * GL_WAYS)
 #define GL_ROUNDER 0x1.8p20 /* adding anything under 2^19 leaves its last bit at 2^-32 */
 
 typedef gl_doubles gl_part;
@@ -25,24 +26,37 @@ typedef struct gl_constant {
 
 #define GL_AS_CONSTANT(word) {{(uint32_t)(word)*0x1p-32, (uint32_t)((word) >> 32) * 0x1p-32}},
 
-/* Each step is taken on all the ways before the next, so that neighbours are independent. */
 #define GL_EACH_WAY(way) GL_UNROLL for (uint32_t way = 0; (way) < GL_WAYS; (way)++)
 
-/* For GL_VERIFY: whether size(x) * size(y) <= bound in every lane; NULL stands for size 1. */
-static __attribute__((noinline, unused)) bool gl_product_within(const gl_batch *x,
-                                                                const gl_batch *y, double bound)
+/* For GL_VERIFY. Not inlined, so that checking builds stay small. */
+#define GL_CHECK static __attribute__((noinline, unused)) bool
+
+GL_CHECK gl_doubles_at_most(gl_doubles x, double bound)
 {
-    gl_lanes within = gl_lanes_splat(1);
+    return gl_lanes_at_most(~(gl_lanes)(x <= bound), 0);
+}
+
+GL_INLINE gl_doubles gl_size_squared(gl_doubles a, gl_doubles b)
+{
+    return a * a + a * b + b * b;
+}
+
+GL_INLINE bool gl_limbs_within(const gl_part limbs[GL_LIMBS], double size)
+{
+    return gl_doubles_at_most(gl_size_squared(limbs[0], limbs[1]), size * size);
+}
+
+/* Whether size(x) * size(y) <= bound in every lane; NULL stands for size 1. */
+GL_CHECK gl_product_within(const gl_batch *x, const gl_batch *y, double bound)
+{
+    gl_lanes beyond = gl_lanes_splat(0);
     for (uint32_t way = 0; way < GL_WAYS; way++) {
-        gl_doubles a = x->parts[way], b = x->parts[GL_WAYS + way];
-        gl_doubles squared = a * a + a * b + b * b;
-        if (y) {
-            gl_doubles c = y->parts[way], d = y->parts[GL_WAYS + way];
-            squared *= c * c + c * d + d * d;
-        }
-        within &= (gl_lanes)(squared <= bound * bound);
+        gl_doubles squared = gl_size_squared(x->parts[way], x->parts[GL_WAYS + way]);
+        if (y)
+            squared *= gl_size_squared(y->parts[way], y->parts[GL_WAYS + way]);
+        beyond |= ~(gl_lanes)(squared <= bound * bound);
     }
-    return gl_lanes_at_most(within ^ 1, 0);
+    return gl_lanes_at_most(beyond, 0);
 }
 
 GL_INLINE bool gl_batch_within(const gl_batch *x, double size)
@@ -50,12 +64,9 @@ GL_INLINE bool gl_batch_within(const gl_batch *x, double size)
     return gl_product_within(x, NULL, size);
 }
 
+/* A factor of 1 is not simplified: it moves an addition to the multipliers, when they are idle. */
 GL_INLINE gl_part gl_part_scale_add(gl_part x, int32_t numerator, uint32_t shift, gl_part y)
 {
-    if (numerator == 1 << shift)
-        return y + x;
-    if (numerator == -(1 << shift))
-        return y - x;
     return gl_doubles_fma(x, gl_doubles_splat((double)numerator / (1 << shift)), y);
 }
 
@@ -113,42 +124,48 @@ GL_INLINE void gl_batch_carry(gl_batch *out, const gl_batch *x)
 }
 
 /* A fraction of b is worth 2^32 times as much in a, and one of a is that times 1 / f = 1 - f. */
-GL_INLINE void gl_batch_make_whole(gl_batch *out, const gl_batch *x)
+GL_INLINE void gl_limbs_make_whole(gl_part limbs[GL_LIMBS])
 {
-    GL_VERIFY(gl_batch_within(x, GL_MAX_PRODUCT_SIZE));
-    GL_EACH_WAY (way) {
-        gl_doubles a = x->parts[way], b = x->parts[GL_WAYS + way];
-        gl_doubles whole_a = (a + GL_ROUNDER) - GL_ROUNDER, whole_b = (b + GL_ROUNDER) - GL_ROUNDER;
-        out->parts[way] =
-            gl_scaled_plus(a - whole_a, 0x1p32, gl_scaled_plus(b - whole_b, 0x1p32, whole_a));
-        out->parts[GL_WAYS + way] = gl_scaled_plus(a - whole_a, -0x1p32, whole_b);
-    }
+    gl_doubles a = limbs[0], b = limbs[1];
+    gl_doubles whole_a = (a + GL_ROUNDER) - GL_ROUNDER, whole_b = (b + GL_ROUNDER) - GL_ROUNDER;
+    limbs[0] = gl_scaled_plus(a - whole_a, 0x1p32, gl_scaled_plus(b - whole_b, 0x1p32, whole_a));
+    limbs[1] = gl_scaled_plus(a - whole_a, -0x1p32, whole_b);
 }
 
 /* (a + b f)^2 = P + Q f, where P = (a + b)(a - b) and Q = b (2a + b). With halves P0 + P1 f and
  * Q0 + Q1 f, that is (P0 - Q1) + (Q0 + P1 + Q1) f. Six additions and six multiply-adds. */
+GL_INLINE void gl_square_two_ways(gl_part *out, const gl_part *x)
+{
+    const gl_doubles rounder = gl_doubles_splat(GL_ROUNDER);
+    gl_doubles b[2], sum[2], difference[2], with_2a[2], minus_p1[2], minus_q1[2];
+    GL_UNROLL
+    for (uint32_t k = 0; k < 2; k++) {
+        b[k] = x[GL_WAYS + k];
+        sum[k] = x[k] + b[k];
+        difference[k] = x[k] - b[k];
+        with_2a[k] = x[k] + sum[k];
+    }
+    GL_UNROLL
+    for (uint32_t k = 0; k < 2; k++) {
+        minus_p1[k] = rounder - gl_doubles_fma(sum[k], difference[k], rounder);
+        minus_q1[k] = rounder - gl_doubles_fma(b[k], with_2a[k], rounder);
+    }
+    GL_UNROLL
+    for (uint32_t k = 0; k < 2; k++) {
+        gl_doubles p0 = gl_doubles_fma(sum[k], difference[k], minus_p1[k]);
+        gl_doubles q0 = gl_doubles_fma(b[k], with_2a[k], minus_q1[k]);
+        out[k] = gl_scaled_plus(p0, 0x1p32, minus_q1[k]);
+        out[GL_WAYS + k] = gl_scaled_plus(q0, 0x1p32, -(minus_p1[k] + minus_q1[k]));
+    }
+}
+
+/* Two interleaved ways hide most of the latency, and fit in 16 registers. */
 GL_INLINE void gl_batch_square(gl_batch *out, const gl_batch *x)
 {
     GL_VERIFY(gl_product_within(x, x, GL_MAX_PRODUCT_SIZE));
-    const gl_doubles rounder = gl_doubles_splat(GL_ROUNDER);
-    gl_doubles b[GL_WAYS], sum[GL_WAYS], difference[GL_WAYS], twice[GL_WAYS];
-    gl_doubles minus_p1[GL_WAYS], minus_q1[GL_WAYS];
-    GL_EACH_WAY (k) {
-        b[k] = x->parts[GL_WAYS + k];
-        sum[k] = x->parts[k] + b[k];
-        difference[k] = x->parts[k] - b[k];
-        twice[k] = x->parts[k] + sum[k];
-    }
-    GL_EACH_WAY (k) {
-        minus_p1[k] = rounder - gl_doubles_fma(sum[k], difference[k], rounder);
-        minus_q1[k] = rounder - gl_doubles_fma(b[k], twice[k], rounder);
-    }
-    GL_EACH_WAY (k) {
-        gl_doubles p0 = gl_doubles_fma(sum[k], difference[k], minus_p1[k]);
-        gl_doubles q0 = gl_doubles_fma(b[k], twice[k], minus_q1[k]);
-        out->parts[k] = gl_scaled_plus(p0, 0x1p32, minus_q1[k]);
-        out->parts[GL_WAYS + k] = gl_scaled_plus(q0, 0x1p32, -(minus_p1[k] + minus_q1[k]));
-    }
+    GL_UNROLL
+    for (uint32_t way = 0; way < GL_WAYS; way += 2)
+        gl_square_two_ways(out->parts + way, x->parts + way);
 }
 
 /* Karatsuba: (a + b f)(c + d f) = (X - Y) + (Z - X) f, where X = a c, Y = b d, Z = (a + b)(c + d).
@@ -159,22 +176,17 @@ GL_INLINE void gl_batch_mul(gl_batch *out, const gl_batch *x, const gl_batch *y)
 {
     GL_VERIFY(gl_product_within(x, y, GL_MAX_PRODUCT_SIZE));
     const gl_doubles rounder = gl_doubles_splat(GL_ROUNDER);
-    gl_doubles z1[GL_WAYS], z0[GL_WAYS];
-    GL_EACH_WAY (k) {
-        gl_doubles left = x->parts[k] + x->parts[GL_WAYS + k];
-        gl_doubles right = y->parts[k] + y->parts[GL_WAYS + k];
-        z1[k] = gl_doubles_fma(left, right, rounder);
-        z0[k] = gl_doubles_fma(left, right, (GL_ROUNDER - GL_ROUNDER * 0x1p-32) - z1[k]);
-    }
-    GL_EACH_WAY (k) {
-        gl_doubles a = x->parts[k], b = x->parts[GL_WAYS + k];
-        gl_doubles c = y->parts[k], d = y->parts[GL_WAYS + k];
-        gl_doubles z1_minus_x1 = gl_doubles_fma(-a, c, z1[k]);
-        gl_doubles z1_minus_y1 = gl_doubles_fma(-b, d, z1[k]);
-        gl_doubles x0 = gl_doubles_fma(a, c, z1_minus_x1 - z1[k]);
-        gl_doubles y0 = gl_doubles_fma(b, d, z1_minus_y1 - z1[k]);
-        out->parts[k] = gl_scaled_plus(x0 - y0, 0x1p32, rounder - z1_minus_x1);
-        out->parts[GL_WAYS + k] = gl_scaled_plus(z0[k] - x0, 0x1p32, z1_minus_y1);
+    GL_EACH_WAY (way) {
+        gl_doubles a = x->parts[way], b = x->parts[GL_WAYS + way];
+        gl_doubles c = y->parts[way], d = y->parts[GL_WAYS + way];
+        gl_doubles z1 = gl_doubles_fma(a + b, c + d, rounder);
+        gl_doubles z0 = gl_doubles_fma(a + b, c + d, (GL_ROUNDER - GL_ROUNDER * 0x1p-32) - z1);
+        gl_doubles z1_minus_x1 = gl_doubles_fma(-a, c, z1);
+        gl_doubles z1_minus_y1 = gl_doubles_fma(-b, d, z1);
+        gl_doubles x0 = gl_doubles_fma(a, c, z1_minus_x1 - z1);
+        gl_doubles y0 = gl_doubles_fma(b, d, z1_minus_y1 - z1);
+        out->parts[way] = gl_scaled_plus(x0 - y0, 0x1p32, rounder - z1_minus_x1);
+        out->parts[GL_WAYS + way] = gl_scaled_plus(z0 - x0, 0x1p32, z1_minus_y1);
     }
 }
 

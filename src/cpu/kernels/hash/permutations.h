@@ -8,7 +8,7 @@
 
 /* A thread's own copy of the Rescue constants, each already broadcast. */
 typedef struct gl_scratch_pad {
-    gl_part limbs[GL_RESCUE_N_CONSTANTS][GL_PARTS / GL_WAYS];
+    gl_part limbs[GL_RESCUE_N_CONSTANTS][GL_LIMBS];
 } gl_scratch_pad;
 
 /* Only the first `count` lanes need be permuted. Constants are read from `pad` unless it is NULL.

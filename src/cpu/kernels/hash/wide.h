@@ -1,6 +1,7 @@
 /* batch.h without vectors: one element in a signed 128-bit integer. A carried element or a product
  * is a lazy word, and an element of size r lies within r 2^67 of 0. */
 #define GL_WAYS 1
+#define GL_LIMBS 1
 #define GL_PARTS 1
 
 __extension__ typedef __int128 gl_part;
@@ -27,7 +28,8 @@ GL_INLINE void gl_leave_nearest(gl_float_mode mode)
 }
 
 /* For GL_VERIFY. Compares integers, so as to raise no floating-point exception. */
-#define gl_batch_within(x, size) gl_part_within((x)->parts[0], (int64_t)(size) + 1)
+#define gl_limbs_within(limbs, size) gl_part_within((limbs)[0], (int64_t)(size) + 1)
+#define gl_batch_within(x, size) gl_limbs_within((x)->parts, size)
 GL_INLINE bool gl_part_within(gl_part x, int64_t size)
 {
     return x >> 67 >= -size && x >> 67 < size;
@@ -68,9 +70,9 @@ GL_INLINE void gl_batch_store(uint64_t *words, const gl_batch *x)
     *words = gl_canonical((uint64_t)carried.parts[0]);
 }
 
-GL_INLINE void gl_batch_make_whole(gl_batch *out, const gl_batch *x)
+GL_INLINE void gl_limbs_make_whole(const gl_part limbs[GL_LIMBS])
 {
-    out->parts[0] = x->parts[0];
+    (void)limbs;
 }
 
 GL_INLINE void gl_batch_mul(gl_batch *out, const gl_batch *x, const gl_batch *y)

@@ -1,9 +1,7 @@
 /* Four doubles a vector, in AVX2. ../doubles.h describes the operations. */
 #include "../x86/rounding.h"
 
-#ifndef GL_WAYS
-#define GL_WAYS 4
-#endif
+#define GL_WAYS 8
 
 GL_INLINE gl_doubles gl_doubles_fma(gl_doubles a, gl_doubles b, gl_doubles c)
 {

@@ -1,5 +1,8 @@
 /* Eight halves a vector, in AVX2, for items 0 1 4 5 2 3 6 7. ../halves.h describes the operations.
  */
+#define GL_HALF_WAYS 2u
+#define GL_HALF_SPILLS 1
+#define GL_PIN(x) __asm__("" : "+x"(x))
 
 /* The loads and stores move the 128-bit halves, which spares the shuffles across them. */
 GL_INLINE void gl_lanes_load_quads(gl_lanes x[4], const uint64_t *words, uint64_t stride)

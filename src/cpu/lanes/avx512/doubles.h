@@ -1,9 +1,7 @@
 /* Eight doubles a vector, in AVX-512. ../doubles.h describes the operations. */
 #include "../x86/rounding.h"
 
-#ifndef GL_WAYS
 #define GL_WAYS 4
-#endif
 
 GL_INLINE gl_doubles gl_doubles_fma(gl_doubles a, gl_doubles b, gl_doubles c)
 {

@@ -1,5 +1,8 @@
 /* Sixteen halves a vector, in AVX-512, for items 0 1 8 9 2 3 10 11 4 5 12 13 6 7 14 15.
  * ../halves.h describes the operations. */
+#define GL_HALF_WAYS 2u
+#define GL_HALF_SPILLS 0
+#define GL_PIN(x) __asm__("" : "+v"(x))
 
 /* Transposes the 4 x 4 words in each half of the vectors. */
 GL_INLINE void gl_lanes_transpose_quads(gl_lanes out[4], const gl_lanes in[4])

@@ -1,4 +1,8 @@
 /* Four halves a vector, in NEON, in natural order. ../halves.h describes the operations. */
+#define GL_HALF_WAYS 2u
+#define GL_HALF_SPILLS 0
+#define GL_PIN(x) __asm__("" : "+w"(x))
+
 GL_INLINE void gl_lanes_load_quads(gl_lanes x[4], const uint64_t *words, uint64_t stride)
 {
     GL_UNROLL

@@ -1,0 +1,94 @@
+/* The unit of LDE and commit, and its best size. */
+#include "cuda/ntt.cuh"
+
+#define LOG_TILE_WORDS 28
+#define UPLOAD_GROUPS 8
+#define LOG_LEAST_UPLOAD_WORDS 19
+
+static goldleaf_status extend(gl_cuda *cuda, const gl_coset_job *job)
+{
+    gl_transform t = {};
+    t.in = gl_column_major((uint64_t *)job->coefficients, job->log_rows, GL_ROWS_STRAIGHT);
+    t.work = gl_column_major(job->tile, job->log_rows, GL_ROWS_STRAIGHT);
+    t.work.coset_stride = gl_two_to(job->log_rows);
+    t.work.column_stride = job->tile_cosets << job->log_rows;
+    if (job->keep_tile || job->absorb) {
+        t.out[0] = t.work;
+        t.out[t.n_outputs++].order = GL_ROWS_TILED;
+    }
+    const goldleaf_matrix *values = &job->values;
+    if (values->rows) {
+        GL_TRY(gl_cuda_check_address(cuda, values->data));
+        t.out[t.n_outputs++] = {values->data,
+                                job->value_map.row_step * values->row_stride,
+                                values->column_stride,
+                                job->value_map.coset_step * values->row_stride,
+                                job->bit_reversed ? GL_ROWS_STRAIGHT : GL_ROWS_REVERSED,
+                                gl_form_factor(values->form, GOLDLEAF_FORM_PLAIN)};
+    }
+    t.columns = job->columns;
+    t.log_rows = job->log_rows;
+    t.log_cosets = gl_log2(job->n_cosets);
+    t.root = job->root;
+    t.scale = 1;
+    t.shifts = job->shifts;
+    return t.n_outputs ? gl_cuda_transform(cuda, &t) : GOLDLEAF_OK;
+}
+
+goldleaf_status gl_cuda_evaluate(gl_device *device, const gl_coset_job *job)
+{
+    gl_cuda *cuda = gl_cuda_of(device);
+    gl_phase outer = cuda->phase;
+    cuda->phase = GL_PHASE_EXTEND;
+    goldleaf_status status = extend(cuda, job);
+    if (status == GOLDLEAF_OK && job->absorb) {
+        goldleaf_matrix tile = {};
+        tile.data = job->tile;
+        tile.rows = (uint64_t)job->n_cosets << job->log_rows;
+        tile.columns = job->columns;
+        tile.row_stride = 1;
+        tile.column_stride = job->tile_cosets << job->log_rows;
+        gl_leaf_order order = {job->log_rows, gl_log_tiled_points(cuda, job->log_rows),
+                               job->bit_reversed, job->leaf_map};
+        cuda->phase = GL_PHASE_HASH;
+        status = gl_cuda_hash_rows(cuda, job->leaves, tile, job->absorb, &order);
+    } else if (status == GOLDLEAF_OK) {
+        status = gl_cuda_poll(cuda, 1);
+    }
+    cuda->phase = outer;
+    return status;
+}
+
+uint64_t gl_cuda_tile_position(const gl_device *device, uint32_t log_rows, uint64_t point)
+{
+    uint32_t log_points = gl_log_tiled_points((const gl_cuda *)device, log_rows);
+    uint32_t log_lines = log_rows - log_points;
+    return gl_reverse_bits(point, log_lines) << log_points | point >> log_lines;
+}
+
+uint64_t gl_cuda_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job_size size)
+{
+    (void)device;
+    uint64_t work = gl_columns_at_once(log_rows, size.columns) << log_rows;
+    /* The lines of all passes together have fewer than twice the most points. */
+    uint64_t shift_powers = size.n_cosets * gl_two_to(gl_min(log_rows, GL_MAX_LOG_POINTS) + 1);
+    return (work + shift_powers) * sizeof(uint64_t) + GL_SLOT_BYTES +
+           GL_N_TABLES * sizeof(gl_twiddles);
+}
+
+/* Whole rows spare the hash states, and let a row-major output be written in long runs. Only an
+ * upload is better in narrow groups, each with all its cosets to hide the next. */
+gl_job_size gl_cuda_best_job_size(const gl_device *device, const gl_workload *workload)
+{
+    (void)device;
+    uint64_t room = gl_two_to(LOG_TILE_WORDS) >> workload->log_rows; /* columns times cosets */
+    uint64_t most_cosets = gl_min(workload->n_cosets, GL_MAX_COSETS);
+    uint64_t columns = room;
+    if (workload->uploads) {
+        uint64_t least = gl_two_to(LOG_LEAST_UPLOAD_WORDS) >> workload->log_rows;
+        columns = gl_min(gl_max(workload->columns / UPLOAD_GROUPS, least), room / most_cosets);
+    }
+    columns = gl_min(gl_round_up(gl_max(columns, 1), GL_BLOCK_COLUMNS), workload->columns);
+    uint64_t n_cosets = gl_two_to(gl_log2(gl_max(room / columns, 1)));
+    return {columns, (uint32_t)gl_min(n_cosets, most_cosets)};
+}

@@ -1,7 +1,7 @@
 # Short names for the CMake build and for the scripts in tools/. Each installs what it lacks.
 PREFIX ?= /usr/local
 
-.PHONY: all bench-peers vectors demo test test-gpu lint format cuda install clean
+.PHONY: all bench-gpu bench-peers vectors demo test test-gpu lint format cuda install clean
 
 all: # build/goldleaf and the libraries; CMAKE_FLAGS adds options
 	@tools/build.sh build $(CMAKE_FLAGS)
@@ -37,6 +37,9 @@ bench-peers: all build/sort-peers # needs cargo; PEERS adds options: see benchma
 vectors: # needs cargo; miden-crypto asks for a newer compiler than it needs
 	CARGO_PROFILE_RELEASE_LTO=off cargo run --release --locked --ignore-rust-version \
 	    --manifest-path tools/vectors/Cargo.toml --target-dir build/vectors -- tests/vectors
+
+bench-gpu: # beside sppark, CUB and the card's ceilings; FILTER picks some jobs
+	@benchmarks/gpu/run.sh $(FILTER)
 
 install: all
 	@. tools/env.sh && cmake --install build --prefix "$(PREFIX)"

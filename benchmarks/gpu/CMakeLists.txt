@@ -1,0 +1,10 @@
+# build/gpu-peers. SPPARK is the directory of that crate's CUDA sources: see run.sh.
+if(NOT GOLDLEAF_HAS_CUDA)
+  message(FATAL_ERROR "The GPU benchmark needs the CUDA back end: run `make cuda` for a toolkit")
+endif()
+file(GLOB sources CONFIGURE_DEPENDS *.cu)
+add_executable(gpu-peers EXCLUDE_FROM_ALL ${sources})
+set_target_properties(gpu-peers PROPERTIES CUDA_STANDARD 17)
+target_include_directories(gpu-peers PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(gpu-peers SYSTEM PRIVATE ${SPPARK})
+target_link_libraries(gpu-peers PRIVATE goldleaf_static)

@@ -1,0 +1,80 @@
+/* Hashes, trees and commits against their ceilings. They have no GPU peer; `goldleaf bench` checks
+ * the same jobs' results. */
+#include "harness.cuh"
+
+/* 7 rounds of 12 elements: 63 squarings and 8 products for x^(1/7), and 4 for x^7. */
+constexpr double RESCUE_PRODUCTS = 7 * 12 * (63 + 8 + 4);
+/* 4 for each S-box of 8 full rounds and 22 partial ones. */
+constexpr double POSEIDON2_PRODUCTS = 4 * (8 * 12 + 22);
+
+static double seconds_a_block(const harness &bench, goldleaf_hash hash)
+{
+    if (hash == GOLDLEAF_HASH_BLAKE3)
+        return 1 / bench.rates.compressions;
+    return (hash == GOLDLEAF_HASH_RP64 ? RESCUE_PRODUCTS : POSEIDON2_PRODUCTS) /
+           bench.rates.squarings;
+}
+
+static goldleaf_digests digests(const device_words &words)
+{
+    return {(goldleaf_digest *)words.data, words.count / 4, GOLDLEAF_MEMORY_DEVICE};
+}
+
+static void merge(harness &bench, goldleaf_hash hash, uint64_t count)
+{
+    std::string job = std::string("merge/") + goldleaf_hash_name(hash) + "/" + std::to_string(count);
+    if (!bench.wants(job))
+        return;
+    device_words in(bench, 8 * count), out(bench, 4 * count);
+    goldleaf_hash_options options = {hash, GOLDLEAF_CONSTANTS_AUTO};
+    bench.compare(job, count * seconds_a_block(bench, hash), [&] {
+        bench.check(goldleaf_merge(bench.context, digests(out), digests(in), &options));
+    });
+}
+
+static void merkle(harness &bench, goldleaf_hash hash, uint64_t count)
+{
+    std::string job = std::string("merkle/") + goldleaf_hash_name(hash) + "/" + std::to_string(count);
+    if (!bench.wants(job))
+        return;
+    device_words leaves(bench, 4 * count), nodes(bench, 4 * count);
+    goldleaf_merkle_options options = {hash, GOLDLEAF_CONSTANTS_AUTO, GOLDLEAF_MERKLE_AUTO};
+    bench.compare(job, count * seconds_a_block(bench, hash), [&] {
+        bench.check(goldleaf_merkle(bench.context, digests(nodes), digests(leaves), &options));
+    });
+}
+
+/* The ceiling is the hashing, and one write of the extension. */
+static void commit(harness &bench, goldleaf_convention convention, goldleaf_hash hash)
+{
+    const uint64_t rows = 1 << 20, columns = 64, blowup = 8;
+    std::string job = std::string("commit/") +
+                      (convention == GOLDLEAF_CONVENTION_PLONKY3 ? "plonky3/" : "winterfell/") +
+                      goldleaf_hash_name(hash) + "/1048576x64x8";
+    if (!bench.wants(job))
+        return;
+    device_words words(bench, rows * columns);
+    goldleaf_matrix trace = goldleaf_matrix_row_major(words.data, rows, columns);
+    trace.memory = GOLDLEAF_MEMORY_DEVICE;
+    goldleaf_commit_options options = {};
+    options.convention = convention;
+    options.hash = hash;
+    options.blowup = blowup;
+    double ceiling = rows * blowup * (columns / 8 + 1) * seconds_a_block(bench, hash) +
+                     (1 + blowup) * words.count * sizeof(uint64_t) / bench.rates.copy_bytes;
+    bench.compare(job, ceiling, [&] {
+        goldleaf_commitment *commitment;
+        bench.check(goldleaf_commit(bench.context, &commitment, trace, &options));
+        goldleaf_commitment_destroy(commitment);
+    });
+}
+
+void benchmark_hashes(harness &bench)
+{
+    merge(bench, GOLDLEAF_HASH_RP64, 1 << 24);
+    for (goldleaf_hash hash : {GOLDLEAF_HASH_RP64, GOLDLEAF_HASH_BLAKE3, GOLDLEAF_HASH_POSEIDON2_W12})
+        merkle(bench, hash, 1 << 24);
+    commit(bench, GOLDLEAF_CONVENTION_PLONKY3, GOLDLEAF_HASH_BLAKE3);
+    commit(bench, GOLDLEAF_CONVENTION_PLONKY3, GOLDLEAF_HASH_POSEIDON2_W12);
+    commit(bench, GOLDLEAF_CONVENTION_WINTERFELL, GOLDLEAF_HASH_RP64);
+}

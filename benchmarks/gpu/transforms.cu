@@ -1,0 +1,121 @@
+/* NTT and LDE beside sppark's, whose roots are Plonky3's. Both sides take columns that lie one after
+ * another, transform them in place, and leave natural order. */
+#include "harness.cuh"
+
+#define FEATURE_GOLDILOCKS
+#include <ff/goldilocks.hpp>
+#include <ntt/ntt.cuh>
+#include <util/all_gpus.cpp>
+
+#include <deque>
+
+constexpr int MOST_STREAMS = 4;
+
+/* sppark offers its LDE only on host memory; these are its steps between the transfers. */
+struct sppark : NTT {
+    static void ntt(stream_t &stream, uint64_t *column, uint32_t log_rows)
+    {
+        Base_dev_ptr(stream, (fr_t *)column, log_rows, InputOutputOrder::NN, Direction::forward,
+                     Type::standard);
+    }
+
+    static void lde(stream_t &stream, uint64_t *out, uint64_t *column, uint32_t log_rows,
+                    uint32_t log_blowup)
+    {
+        Base_dev_ptr(stream, (fr_t *)column, log_rows, InputOutputOrder::NR, Direction::inverse,
+                     Type::standard);
+        LDE_launch(stream, (fr_t *)out, (fr_t *)column,
+                   NTTParameters::all()[stream.id()].partial_group_gen_powers, log_rows,
+                   log_blowup);
+        Base_dev_ptr(stream, (fr_t *)out, log_rows + log_blowup, InputOutputOrder::RN,
+                     Direction::forward, Type::standard);
+    }
+};
+
+using column_job = std::function<void(stream_t &, uint64_t column)>;
+
+/* sppark takes a column a call, so it may spread them over streams, whichever number suits it. */
+static std::vector<work> on_streams(const harness &bench, uint64_t columns, const column_job &job)
+{
+    static std::deque<stream_t> streams;
+    while (streams.size() < MOST_STREAMS)
+        streams.emplace_back(0);
+    std::vector<work> ways;
+    for (uint64_t n_streams = 1; n_streams <= std::min<uint64_t>(columns, MOST_STREAMS); n_streams *= 2)
+        ways.push_back([=, &bench] {
+            event_t fork(bench.stream);
+            for (uint64_t i = 0; i < n_streams; i++)
+                fork.wait(streams[i]);
+            for (uint64_t column = 0; column < columns; column++)
+                job(streams[column % n_streams], column);
+            for (uint64_t i = 0; i < n_streams; i++)
+                event_t(streams[i]).wait(bench.stream);
+        });
+    return ways;
+}
+
+static goldleaf_matrix view(const device_words &words, uint64_t columns, bool by_rows)
+{
+    uint64_t rows = words.count / columns;
+    return {words.data, NULL, rows, columns, by_rows ? columns : 1, by_rows ? 1 : rows,
+            GOLDLEAF_MEMORY_DEVICE, GOLDLEAF_FORM_PLAIN};
+}
+
+static void ntt(harness &bench, uint32_t log_rows, uint64_t columns)
+{
+    std::string job = "ntt/" + std::to_string(1u << log_rows) + "x" + std::to_string(columns);
+    if (!bench.wants(job))
+        return;
+    device_words ours(bench, columns << log_rows), theirs(bench, ours.count);
+    goldleaf_ntt_options options = {};
+    options.convention = GOLDLEAF_CONVENTION_PLONKY3;
+    auto run = [&](bool by_rows) -> work {
+        goldleaf_matrix matrix = view(ours, columns, by_rows);
+        return [=, &bench] { bench.check(goldleaf_ntt(bench.context, matrix, matrix, &options)); };
+    };
+    std::vector<work> peer = on_streams(bench, columns, [&](stream_t &stream, uint64_t column) {
+        sppark::ntt(stream, theirs.data + (column << log_rows), log_rows);
+    });
+    run(false)();
+    peer.back()();
+    bench.expect_equal(job, ours.data, theirs.data, ours.count * sizeof(uint64_t));
+    double ceiling = 2.0 * ours.count * sizeof(uint64_t) / bench.rates.copy_bytes;
+    bench.compare(job, ceiling, run(false), "sppark", peer);
+    if (columns > 1)
+        bench.compare(job + "/row-major", ceiling, run(true));
+}
+
+static void lde(harness &bench, uint32_t log_rows, uint64_t columns, uint32_t log_blowup)
+{
+    std::string job = "lde/" + std::to_string(1u << log_rows) + "x" + std::to_string(columns) + "x" +
+                      std::to_string(1u << log_blowup);
+    if (!bench.wants(job))
+        return;
+    device_words trace(bench, columns << log_rows), their_trace(bench, trace.count);
+    device_words ours(bench, trace.count << log_blowup), theirs(bench, ours.count);
+    goldleaf_lde_options options = {};
+    options.convention = GOLDLEAF_CONVENTION_PLONKY3;
+    options.order = GOLDLEAF_ORDER_NATURAL;
+    auto run = [&](bool by_rows) -> work {
+        goldleaf_matrix out = view(ours, columns, by_rows), in = view(trace, columns, by_rows);
+        return [=, &bench] { bench.check(goldleaf_lde(bench.context, out, in, &options)); };
+    };
+    std::vector<work> peer = on_streams(bench, columns, [&](stream_t &stream, uint64_t column) {
+        sppark::lde(stream, theirs.data + (column << (log_rows + log_blowup)),
+                    their_trace.data + (column << log_rows), log_rows, log_blowup);
+    });
+    run(false)();
+    peer.back()();
+    bench.expect_equal(job, ours.data, theirs.data, ours.count * sizeof(uint64_t));
+    double ceiling = (double)(trace.count + ours.count) * sizeof(uint64_t) / bench.rates.copy_bytes;
+    bench.compare(job, ceiling, run(false), "sppark", peer);
+    bench.compare(job + "/row-major", ceiling, run(true));
+}
+
+void benchmark_transforms(harness &bench)
+{
+    for (uint32_t log_rows : {12, 16, 20, 22, 24})
+        ntt(bench, log_rows, 1);
+    ntt(bench, 20, 64);
+    lde(bench, 20, 64, 3);
+}

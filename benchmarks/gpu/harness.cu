@@ -172,6 +172,7 @@ int main(int argc, char **argv)
             rates.squarings / 1e9, rates.integer_squarings / 1e9, rates.compressions / 1e9);
     benchmark_transforms(bench);
     benchmark_hashes(bench);
+    benchmark_sorts(bench);
     print_json(bench);
     goldleaf_context_destroy(bench.context);
     return 0;

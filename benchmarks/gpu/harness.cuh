@@ -65,5 +65,6 @@ struct device_words {
 ceilings measure_ceilings(const harness &bench);
 void benchmark_transforms(harness &bench);
 void benchmark_hashes(harness &bench);
+void benchmark_sorts(harness &bench);
 
 #endif

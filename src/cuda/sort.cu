@@ -6,18 +6,22 @@
 
 #define PORTION_ITEMS (1u << 28)
 
+/* Larger tiles write longer runs, but fill fewer multiprocessors. All but `large` fit the 64 KiB of
+ * shared memory that every GPU has. */
 template <typename Item> struct shapes;
 
 template <> struct shapes<uint32_t> {
-    typedef gl_tile<uint32_t, 256, 8, 4> small;
-    typedef gl_tile<uint32_t, 256, 16, 4> counted;
-    typedef gl_tile<uint32_t, 256, 32, 4> large;
+    typedef gl_tile<uint32_t, 256, 16, 4> small;
+    typedef gl_tile<uint32_t, 256, 48, 3> medium;
+    typedef gl_tile<uint32_t, 512, 32, 2> large;
+    typedef gl_tile<uint32_t, 256, 32, 3> counted;
 };
 
 template <> struct shapes<uint64_t> {
-    typedef gl_tile<uint64_t, 256, 8, 4> small;
-    typedef gl_tile<uint64_t, 256, 16, 3> counted;
-    typedef gl_tile<uint64_t, 256, 24, 3> large;
+    typedef gl_tile<uint64_t, 256, 16, 4> small;
+    typedef gl_tile<uint64_t, 256, 24, 3> medium;
+    typedef gl_tile<uint64_t, 384, 24, 2> large;
+    typedef gl_tile<uint64_t, 256, 24, 2> counted;
 };
 
 template <typename Item> struct sorter {
@@ -128,8 +132,8 @@ static goldleaf_status sort_onesweep(const sorter<Item> &job)
             sweep.starts = index ? totals->carried[index % 2] : totals->starts[number];
             sweep.next_starts = totals->carried[(index + 1) % 2];
             sweep.may_reorder = number == 0 && key_mask == ~(Item)0;
-            sweep.tiles_ahead = multiprocessors / 2;
-            GL_TRY(gl_cuda_launch(cuda, gl_sort_sweep<Tile, 8>,
+            sweep.tiles_ahead = 0;
+            GL_TRY(gl_cuda_launch(cuda, gl_sort_sweep<Tile, 4>,
                                   gl_divide_up(sweep.count, Tile::size), Tile::threads,
                                   sizeof(typename Tile::shared), sweep));
         }
@@ -149,6 +153,7 @@ template <typename Item>
 static goldleaf_status sort_items(gl_cuda *cuda, const gl_sort_job *request)
 {
     typedef typename shapes<Item>::small Small;
+    typedef typename shapes<Item>::medium Medium;
     typedef typename shapes<Item>::large Large;
     uint32_t bits = request->options.bits, n_passes = gl_divide_up(bits, GL_DIGIT_BITS);
     sorter<Item> job = {
@@ -159,9 +164,14 @@ static goldleaf_status sort_items(gl_cuda *cuda, const gl_sort_job *request)
         return sort_counted<true>(job);
     if (job.count <= Small::size)
         return sort_one_tile<Small>(job);
-    /* Small tiles keep more multiprocessors busy. */
-    if (job.count < (uint64_t)cuda->properties.multiProcessorCount * Large::size)
+    if (job.count <= Medium::size)
+        return sort_one_tile<Medium>(job);
+    uint64_t each = job.count / cuda->properties.multiProcessorCount;
+    if (each < Small::size)
         return sort_onesweep<Small>(job);
+    if (each < Large::size ||
+        cuda->properties.sharedMemPerBlockOptin <= sizeof(typename Large::shared))
+        return sort_onesweep<Medium>(job);
     return sort_onesweep<Large>(job);
 }
 

@@ -15,8 +15,8 @@
 /* A row of the external matrix adds up to at most 28. */
 #define MIXED_SIZE (28 * GL_SEVENTH_POWER_SIZE)
 /* A carried element, twice an S-box, and a constant. */
-#define SUM_SIZE 16.4
-/* With |d| = 4, eight rounds take a carried element to 0.87 * 4^8 + 16.4 * (4^8 - 1) / 3 < 2^18.7,
+#define SUM_SIZE 22.0
+/* With |d| = 4, eight rounds take a carried element to 0.87 * 4^8 + 22 * (4^8 - 1) / 3 < 2^19.1,
  * and twice a pair's mean to less. All the other terms of the sum add under 2^16. */
 #define CARRY_PERIOD 8
 /* The terms with |d| < 1 gain this many fractional bits in four rounds at the soonest, and by then
@@ -205,14 +205,7 @@ GL_STEP void carry(gl_batch *x)
 GL_STEP void make_whole(gl_batch *x)
 {
     GL_VERIFY(gl_batch_within(x, FRACTIONAL_SIZE));
-    for (uint32_t way = 0; way < GL_WAYS; way++) {
-        gl_part limbs[GL_LIMBS];
-        for (uint32_t limb = 0; limb < GL_LIMBS; limb++)
-            limbs[limb] = x->parts[limb * GL_WAYS + way];
-        gl_limbs_make_whole(limbs);
-        for (uint32_t limb = 0; limb < GL_LIMBS; limb++)
-            x->parts[limb * GL_WAYS + way] = limbs[limb];
-    }
+    gl_batch_make_whole(x);
 }
 
 /* Reduces the elements that are due after this many rounds. With d = 1 none ever is. */
@@ -242,7 +235,7 @@ GL_INLINE void run_partial_round(partial_round *round, gl_batch *state, uint32_t
         advance(round, state, width);
     GL_UNROLL
     for (uint32_t step = 0; step < 4; step++) {
-        gl_seventh_power_step(&y, &y, state, step);
+        gl_seventh_power_step(&y, &x, &y, state, step);
         GL_UNROLL
         for (uint32_t way = step; way < GL_WAYS; way += 4)
             if (round->number >= 2)

@@ -55,25 +55,37 @@ GL_INLINE void gl_batch_add_constant(gl_batch *out, const gl_batch *x, const gl_
         out->parts[part] = x->parts[part] + gl_part_of_constant(constant, part);
 }
 
-/* One of the four steps of the S-box, which take `power` to x^2, x^3, x^6 and x^7, of sizes 1.63,
- * 2.42, 6.73 and 6.86. In: x carried. */
-#define GL_SEVENTH_POWER_SIZE 6.86
-GL_INLINE void gl_seventh_power_step(gl_batch *out, const gl_batch *power, const gl_batch *x,
-                                     uint32_t step)
+GL_INLINE void gl_batch_make_whole(gl_batch *x)
+{
+    for (uint32_t way = 0; way < GL_WAYS; way++) {
+        gl_part limbs[GL_LIMBS];
+        for (uint32_t limb = 0; limb < GL_LIMBS; limb++)
+            limbs[limb] = x->parts[limb * GL_WAYS + way];
+        gl_limbs_make_whole(limbs);
+        for (uint32_t limb = 0; limb < GL_LIMBS; limb++)
+            x->parts[limb * GL_WAYS + way] = limbs[limb];
+    }
+}
+
+/* One of the four steps of the S-box: x^2, x^3, x^4 and x^7, of sizes 1.63, 2.42, 3.53 and 9.6.
+ * In: x carried. The last step writes `out`. */
+#define GL_SEVENTH_POWER_SIZE 9.6
+GL_INLINE void gl_seventh_power_step(gl_batch *out, gl_batch *even, gl_batch *odd,
+                                     const gl_batch *x, uint32_t step)
 {
     if (step % 2 == 0)
-        gl_batch_square(out, step == 0 ? x : power);
+        gl_batch_square(even, step == 0 ? x : even);
     else
-        gl_batch_mul(out, power, x);
-    GL_VERIFY(gl_batch_within(out, GL_SEVENTH_POWER_SIZE));
+        gl_batch_mul(step == 1 ? odd : out, even, step == 1 ? x : odd);
+    GL_VERIFY(step < 3 || gl_batch_within(out, GL_SEVENTH_POWER_SIZE));
 }
 
 GL_INLINE void gl_batch_seventh_power(gl_batch *out, const gl_batch *x)
 {
-    gl_batch power;
+    gl_batch even, odd;
     GL_UNROLL
     for (uint32_t step = 0; step < 4; step++)
-        gl_seventh_power_step(step == 3 ? out : &power, &power, x, step);
+        gl_seventh_power_step(out, &even, &odd, x, step);
 }
 
 #endif

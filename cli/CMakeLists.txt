@@ -11,7 +11,7 @@ add_library(goldleaf_cli STATIC ${shared_sources})
 target_include_directories(goldleaf_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(goldleaf_cli SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(goldleaf_cli PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64)
-target_link_libraries(goldleaf_cli PUBLIC goldleaf_static ${JANSSON_LIBRARY} m)
+target_link_libraries(goldleaf_cli PUBLIC goldleaf_static ${JANSSON_LIBRARY} Threads::Threads m)
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c bench/*.c)
 add_executable(goldleaf ${command_sources})

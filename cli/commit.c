@@ -1,7 +1,7 @@
 #include "commands.h"
 
+#include "io/load.h"
 #include "io/proof.h"
-#include "io/reader.h"
 #include "support/context.h"
 
 #include <inttypes.h>
@@ -13,6 +13,7 @@ static const uint64_t OWN_BYTES = 4 * CLI_MIB;
 
 typedef struct trace {
     cli_reader reader;
+    uint32_t n_threads;
     cli_status status; /* of the last read */
     double read_seconds;
 } trace;
@@ -21,7 +22,7 @@ static bool read_rows(void *user, uint64_t *out, uint64_t first_row, uint64_t n_
 {
     trace *t = user;
     const double start = cli_now();
-    t->status = cli_reader_read(&t->reader, out, first_row, n_rows);
+    t->status = cli_reader_read_parallel(&t->reader, out, first_row, n_rows, t->n_threads);
     if (first_row + n_rows == t->reader.shape.rows)
         cli_reader_close(&t->reader); /* frees a converted copy before the heavy work */
     t->read_seconds += cli_now() - start;
@@ -147,7 +148,7 @@ static cli_status commit(goldleaf_context *context, const cli_arguments *argumen
     const double start = cli_now();
     cli_source source = cli_source_of(arguments);
     source.power_of_two = true;
-    trace t = {.status = CLI_OK};
+    trace t = {.n_threads = cli_thread_count(context)};
     CLI_TRY(cli_reader_open(&t.reader, &source));
     t.read_seconds = cli_now() - start;
 

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "io/reader.h"
+#include "io/load.h"
 #include "io/writer.h"
 #include "support/context.h"
 
@@ -13,7 +13,7 @@ static cli_status hash_rows(goldleaf_context *context, const cli_arguments *argu
     const cli_source source = cli_source_of(arguments);
     cli_reader in;
     void *words = NULL;
-    CLI_TRY(cli_read_whole(&in, &words, &source));
+    CLI_TRY(cli_read_whole(&in, &words, &source, cli_thread_count(context)));
 
     const goldleaf_digests digests = {.data = cli_allocate(in.shape.rows, sizeof(goldleaf_digest)),
                                       .count = in.shape.rows};

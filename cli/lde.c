@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "io/reader.h"
+#include "io/load.h"
 #include "io/writer.h"
 #include "support/context.h"
 
@@ -11,7 +11,7 @@ static cli_status extend_file(goldleaf_context *context, cli_writer *writer, cli
 {
     CLI_TRY(cli_check_blowup(in->shape.rows, arguments->blowup));
     void *words = NULL;
-    CLI_TRY(cli_reader_load(in, &words));
+    CLI_TRY(cli_reader_load(in, &words, cli_thread_count(context)));
     cli_reader_close(in);
 
     const cli_shape shape = {in->shape.rows * arguments->blowup, in->shape.columns};

@@ -1,7 +1,7 @@
 #include "commands.h"
 
+#include "io/load.h"
 #include "io/proof.h"
-#include "io/reader.h"
 #include "io/writer.h"
 #include "support/context.h"
 
@@ -71,7 +71,7 @@ static cli_status build_tree(goldleaf_context *context, const cli_arguments *arg
         return cli_fail(CLI_BAD_INPUT, "a leaf is 32 bytes, so --columns can only be 4");
     cli_reader in;
     void *words = NULL;
-    CLI_TRY(cli_read_whole(&in, &words, &source));
+    CLI_TRY(cli_read_whole(&in, &words, &source, cli_thread_count(context)));
     const goldleaf_digests leaves = {.data = words, .count = in.shape.rows};
     const cli_status status = fold(context, &writer, leaves, arguments);
     free(words);

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "io/reader.h"
+#include "io/load.h"
 #include "io/writer.h"
 #include "support/context.h"
 
@@ -14,7 +14,7 @@ static cli_status transform(goldleaf_context *context, const cli_arguments *argu
     source.power_of_two = true;
     cli_reader in;
     void *words = NULL;
-    CLI_TRY(cli_read_whole(&in, &words, &source));
+    CLI_TRY(cli_read_whole(&in, &words, &source, cli_thread_count(context)));
 
     const goldleaf_matrix matrix =
         goldleaf_matrix_row_major(words, in.shape.rows, in.shape.columns);

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "io/reader.h"
+#include "io/load.h"
 #include "io/writer.h"
 #include "support/context.h"
 
@@ -23,7 +23,7 @@ static cli_status sort(goldleaf_context *context, const cli_arguments *arguments
     CLI_TRY(cli_writer_open(&writer, arguments));
     cli_reader in;
     void *items = NULL;
-    CLI_TRY(cli_read_whole(&in, &items, &source));
+    CLI_TRY(cli_read_whole(&in, &items, &source, cli_thread_count(context)));
 
     const goldleaf_sort_options options = {.type = arguments->type,
                                            .algorithm = arguments->sort_algorithm,

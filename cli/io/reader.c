@@ -97,15 +97,11 @@ cli_status cli_reader_open(cli_reader *reader, const cli_source *source)
     return status;
 }
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The bound on a value once it is widened to a word, where a negative one has its top bit set. */
 static uint64_t largest_word(const cli_reader *reader)
 {
-    return least(cli_largest(reader->values), reader->layout.is_signed ? INT64_MAX : UINT64_MAX);
+    return cli_least(cli_largest(reader->values),
+                     reader->layout.is_signed ? INT64_MAX : UINT64_MAX);
 }
 
 /* `index` counts the matrix's values, row by row. */
@@ -138,7 +134,7 @@ static cli_status read_native(const cli_reader *reader, char *out, uint64_t firs
 {
     const unsigned size = reader->layout.item_bytes;
     for (uint64_t done = 0, n; done < count; done += n) {
-        n = least(count - done, CLI_CHUNK_BYTES / size);
+        n = cli_least(count - done, CLI_CHUNK_BYTES / size);
         void *words = out + done * size;
         CLI_TRY(cli_store_read(&reader->store, words, (first + done) * size, n * size));
         if (size == sizeof(uint64_t))
@@ -204,7 +200,7 @@ static cli_status read_by_rows(const cli_reader *reader, char *out, uint64_t fir
 {
     const unsigned size = reader->layout.item_bytes;
     for (uint64_t done = 0, n; done < count; done += n) {
-        n = least(count - done, CLI_CHUNK_BYTES / size);
+        n = cli_least(count - done, CLI_CHUNK_BYTES / size);
         CLI_TRY(cli_store_read(&reader->store, reader->scratch, (first + done) * size, n * size));
         CLI_TRY(convert(reader, out + done * cli_word_bytes(reader->values),
                         (tile){first + done, n, 1, 1}));
@@ -224,8 +220,8 @@ static cli_status read_by_columns(const cli_reader *reader, char *out, uint64_t 
     const uint64_t tile_rows = CLI_CHUNK_BYTES / TILE_COLUMNS / size;
     for (uint64_t r = 0; r < n_rows; r += tile_rows) {
         for (uint64_t c = 0; c < columns; c += TILE_COLUMNS) {
-            const tile t = {(first_row + r) * columns + c, least(n_rows - r, tile_rows),
-                            least(columns - c, TILE_COLUMNS), columns};
+            const tile t = {(first_row + r) * columns + c, cli_least(n_rows - r, tile_rows),
+                            cli_least(columns - c, TILE_COLUMNS), columns};
             for (size_t i = 0; i < t.n_columns; i++)
                 CLI_TRY(cli_store_read(&reader->store, reader->scratch + i * t.n_rows * size,
                                        ((c + i) * rows + first_row + r) * size, t.n_rows * size));
@@ -244,37 +240,9 @@ cli_status cli_reader_read(const cli_reader *reader, void *out, uint64_t first_r
                                                             n_rows * columns);
 }
 
-cli_status cli_reader_load(const cli_reader *reader, void **words)
-{
-    const uint64_t rows = reader->shape.rows;
-    const uint64_t row_bytes = reader->shape.columns * cli_word_bytes(reader->values);
-    char *out = cli_allocate(rows, row_bytes);
-    cli_status status = out ? CLI_OK : CLI_MACHINE_FAILED;
-    for (uint64_t done = 0, n; done < rows && status == CLI_OK; done += n) {
-        n = least(rows - done, 32 * CLI_MIB / row_bytes + 1);
-        cli_progress_show("reading", (double)done / (double)rows);
-        status = cli_reader_read(reader, out + done * row_bytes, done, n);
-    }
-    if (status != CLI_OK) {
-        free(out);
-        out = NULL;
-    }
-    *words = out;
-    return status;
-}
-
 void cli_reader_close(cli_reader *reader)
 {
     cli_store_close(&reader->store);
     free(reader->scratch);
     reader->scratch = NULL;
-}
-
-cli_status cli_read_whole(cli_reader *reader, void **words, const cli_source *source)
-{
-    *words = NULL;
-    CLI_TRY(cli_reader_open(reader, source));
-    const cli_status status = cli_reader_load(reader, words);
-    cli_reader_close(reader);
-    return status;
 }

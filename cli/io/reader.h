@@ -24,13 +24,7 @@ cli_status cli_reader_open(cli_reader *reader, const cli_source *source);
 cli_status cli_reader_read(const cli_reader *reader, void *out, uint64_t first_row,
                            uint64_t n_rows);
 
-/* Reads every row into memory for free(). After a failure *words is NULL. */
-cli_status cli_reader_load(const cli_reader *reader, void **words);
-
 /* May be repeated. The shape and the layout stay valid. */
 void cli_reader_close(cli_reader *reader);
-
-/* Opens, loads and closes. */
-cli_status cli_read_whole(cli_reader *reader, void **words, const cli_source *source);
 
 #endif

@@ -39,6 +39,13 @@ cli_status cli_with_context(const cli_arguments *arguments, const char *label,
     return status;
 }
 
+uint32_t cli_thread_count(const goldleaf_context *context)
+{
+    goldleaf_context_info info;
+    goldleaf_context_describe(context, &info);
+    return info.threads;
+}
+
 cli_status cli_check_blowup(uint64_t rows, uint64_t blowup)
 {
     if (rows > GOLDLEAF_MAX_ROWS / blowup)

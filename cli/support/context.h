@@ -13,6 +13,9 @@ cli_status cli_context_create(goldleaf_context **context, const cli_arguments *a
 cli_status cli_with_context(const cli_arguments *arguments, const char *label,
                             cli_status (*work)(goldleaf_context *, const cli_arguments *));
 
+/* What --threads came to. */
+uint32_t cli_thread_count(const goldleaf_context *context);
+
 /* Refuses an extension that would have more rows than the field allows. */
 cli_status cli_check_blowup(uint64_t rows, uint64_t blowup);
 

@@ -14,8 +14,9 @@
 
 static const double PROGRESS_DELAY = 0.5, PROGRESS_PERIOD = 0.1; /* seconds */
 
-static char message[PATH_MAX + 512];
-static bool message_waits;
+/* Each thread has its own, and only the main thread's is printed. */
+static _Thread_local char message[PATH_MAX + 512];
+static _Thread_local bool message_waits;
 
 static double progress_due; /* 0 until work starts */
 static bool progress_visible;

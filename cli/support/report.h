@@ -33,6 +33,11 @@ typedef enum cli_status {
 #define CLI_KIB (UINT64_C(1) << 10)
 #define CLI_MIB (UINT64_C(1) << 20)
 
+static inline uint64_t cli_least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 /* Records the cause, unless an earlier one is waiting, and gives `status`. */
 #define cli_fail(status, ...) (cli_record(__VA_ARGS__), (cli_status)(status))
 void cli_record(const char *format, ...) CLI_PRINTF(1);

@@ -107,6 +107,23 @@ def test_a_word_that_is_no_element(value, name):
         assert "row 16001, column 4" in message and f"{value} is not a field element" in message
 
 
+@pytest.mark.parametrize("name", ["t.bin", "fortran.npy", "swapped.npy"])
+def test_threads_share_a_large_file_and_report_its_first_fault(name):
+    matrix = splitmix(3, 2**15, 21)
+
+    def saved():
+        order, dtype = "F" if "fortran" in name else "C", ">u8" if "swapped" in name else "<u8"
+        return save(name, matrix.astype(dtype, order=order)), "--columns", 21, "--hash", "blake3"
+
+    for command in "hash", "commit":
+        assert output(command, *saved(), "--threads", 5) == output(
+            command, *saved(), "--threads", 1
+        )
+    matrix[20000, 3] = matrix[30000, 0] = P
+    for command in "hash", "commit":
+        assert "row 20001, column 4" in refusal(command, *saved(), "--threads", 5)
+
+
 def test_leaves_must_be_digests_of_their_hash():
     leaves = splitmix(4, 2, 4)
     leaves[1, 2] = P

@@ -1,7 +1,7 @@
 #include "harness.h"
 
+#include "io/load.h"
 #include "io/output.h"
-#include "io/reader.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,7 +78,7 @@ void fuzz_matrix(const uint8_t *data, size_t size, cli_format format)
         REQUIRE(shape.rows == 0 ? source.may_be_empty : shape.rows * shape.columns <= size);
         REQUIRE(!source.power_of_two || (shape.rows & (shape.rows - 1)) == 0);
         void *words = NULL;
-        status = cli_reader_load(&reader, &words);
+        status = cli_reader_load(&reader, &words, 1);
         if (status == CLI_OK)
             check_words(&reader, words);
         free(words);

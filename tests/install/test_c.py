@@ -108,3 +108,13 @@ def test_exports_are_the_headers_functions(prefix, libraries, name, table):
     declared = set(re.findall(r"\b(goldleaf_\w+)\(", header))
     listed = run("nm", table, "--defined-only", "--portability", libraries / name).splitlines()
     assert {line.split()[0] for line in listed if not line.endswith(":")} == declared
+
+
+def test_the_archive_links_beside_a_programs_own_cuda_runtime(outside, libraries, example_root):
+    runtime = re.search(r"GOLDLEAF_CUDART:FILEPATH=(.*)", (BUILD / "CMakeCache.txt").read_text())
+    if not runtime:
+        pytest.skip("this build has no CUDA back end")
+    own_runtime = "-Wl,--undefined=cudaMalloc", runtime[1]
+    flags = run("pkg-config", "--cflags", "--libs-only-other", "--static", "goldleaf").split()
+    run(CC, "commit.c", *own_runtime, libraries / "libgoldleaf.a", *flags, "-ldl", "-lrt")
+    assert run("./a.out") == example_root

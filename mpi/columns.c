@@ -3,16 +3,18 @@
 #include <inttypes.h>
 #include <string.h>
 
-static uint64_t strip_width(const gm_columns *columns)
+static uint64_t strip_stride(const gm_columns *columns)
 {
-    return columns->split.strip.count * columns->width;
+    return columns->split.strip_stride * columns->width;
 }
 
 static goldleaf_matrix strip_view(const gm_columns *columns, uint64_t *data, goldleaf_memory memory)
 {
     return (goldleaf_matrix){.data = data,
                              .rows = columns->split.parts,
-                             .columns = strip_width(columns),
+                             .columns = columns->split.strip.count * columns->width,
+                             .row_stride = strip_stride(columns),
+                             .column_stride = 1,
                              .memory = memory};
 }
 
@@ -26,7 +28,7 @@ goldleaf_matrix gm_part_view(const gm_columns *columns, uint64_t *data, goldleaf
 
 static uint64_t *allocate_strip(gm_job *job, const gm_columns *columns, goldleaf_memory memory)
 {
-    return gm_allocate(job, columns->split.parts * strip_width(columns), sizeof(uint64_t), memory);
+    return gm_allocate(job, columns->split.parts * strip_stride(columns), sizeof(uint64_t), memory);
 }
 
 void gm_columns_begin(gm_job *job, gm_columns *columns)
@@ -61,7 +63,7 @@ static bool exchange(gm_job *job, gm_columns *columns, uint64_t round, gm_direct
 {
     const gm_split *split = &columns->split;
     return gm_exchange(job, split, round, direction, columns->part,
-                       columns->strip + round * split->ranks * strip_width(columns),
+                       columns->strip + round * split->ranks * strip_stride(columns),
                        columns->width);
 }
 
@@ -81,7 +83,7 @@ static void read_strip(gm_job *job, gm_columns *columns, const goldleaf_trace_re
             continue;
         }
         for (uint64_t row = done; row < done + n; row++) {
-            const uint64_t place = row % split->parts * split->strip.count + row / split->parts;
+            const uint64_t place = row % split->parts * split->strip_stride + row / split->parts;
             memcpy(columns->strip + place * columns->width,
                    columns->part + (row - done) * columns->width,
                    columns->width * sizeof(uint64_t));
@@ -101,7 +103,7 @@ void gm_columns_interpolate(gm_job *job, gm_columns *columns, const goldleaf_tra
     for (uint64_t round = 0; round < split->rounds && !job->stopped; round++) {
         exchange(job, columns, round, GM_TO_PARTS);
         options.coset_shift = point(columns, 0, gm_own_part(split, round));
-        if (gm_own_part(split, round) < split->parts)
+        if (round < split->own_parts)
             GM_STEP(job, interpolate, goldleaf_ntt(job->context, part, part, &options));
         exchange(job, columns, round, GM_TO_STRIPS);
     }

@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-    DIGEST_WORDS = sizeof(goldleaf_digest) / sizeof(uint64_t)
+    DIGEST_WORDS = sizeof(goldleaf_digest) / sizeof(uint64_t),
+    GPU_ROWS = 1 << 19 /* that fill a GPU with hashes, a few times over */
 };
 
 static bool is_natural(const gm_forest *forest)
@@ -41,7 +42,7 @@ static bool find_leaf(const gm_forest *forest, uint64_t *own, uint64_t index)
         return *own < forest->own_subtrees * forest->subtree_leaves;
     }
     const gm_place place = gm_forest_place(forest, index);
-    const uint64_t subtree = place.part / split->ranks * forest->options.blowup + place.coset;
+    const uint64_t subtree = place.coset * split->own_parts + place.part / split->ranks;
     *own = subtree * split->part_rows + place.row;
     return place.part % split->ranks == split->rank;
 }
@@ -58,55 +59,84 @@ static void plan(gm_forest *forest, const gm_columns *columns)
     } else {
         forest->subtrees = split->parts * blowup;
         forest->subtree_leaves = split->part_rows;
-        forest->own_subtrees =
-            (split->parts + split->ranks - 1 - split->rank) / split->ranks * blowup;
+        forest->own_subtrees = split->own_parts * blowup;
     }
 }
 
-/* Collective. Takes the digests of a round's parts to their leaves, in Winterfell's order. */
+/* Collective. Takes the digests of a coset's parts to their leaves, in Winterfell's order. */
 static void deal_leaves(gm_job *job, gm_forest *forest, goldleaf_digest *digests,
-                        goldleaf_digest *pieces, uint64_t coset, uint64_t round)
+                        goldleaf_digest *pieces, uint64_t coset)
 {
     const gm_split *split = &forest->split;
-    if (!gm_exchange(job, split, round, GM_TO_STRIPS, digests, pieces, DIGEST_WORDS))
-        return;
-    const uint64_t first = round * split->ranks, blowup = forest->options.blowup;
-    const uint64_t n_parts = gm_min(split->ranks, split->parts - first);
-    for (uint64_t row = 0; row < split->strip.count; row++)
-        for (uint64_t i = 0; i < n_parts; i++)
-            forest->leaves[(row * split->parts + first + i) * blowup + coset] =
-                pieces[i * split->strip.count + row];
-    gm_lap(job, &job->timings.tree);
+    for (uint64_t round = 0, first = 0; round < split->rounds; round++, first += split->ranks) {
+        goldleaf_digest *part = digests + round * split->part_rows;
+        if (!gm_exchange(job, split, round, GM_TO_STRIPS, part, pieces, DIGEST_WORDS))
+            return;
+        const uint64_t n_parts = gm_min(split->ranks, split->parts - first);
+        for (uint64_t row = 0; row < split->strip.count; row++)
+            for (uint64_t i = 0; i < n_parts; i++)
+                forest->leaves[(row * split->parts + first + i) * forest->options.blowup + coset] =
+                    pieces[i * split->strip_stride + row];
+        gm_lap(job, &job->timings.tree);
+    }
+}
+
+/* How many parts to hash in one call. A CPU is best with what it has just computed. */
+static uint64_t parts_to_batch(const gm_job *job, const gm_split *split)
+{
+    goldleaf_context_info info;
+    goldleaf_context_describe(job->context, &info);
+    const uint64_t wanted = info.device == GOLDLEAF_DEVICE_CUDA ? GPU_ROWS / split->part_rows : 0;
+    return wanted && split->own_parts ? gm_min(wanted, split->own_parts) : 1;
+}
+
+/* Collective. The digests of this rank's parts of a coset. `rows` has room for a batch. */
+static void hash_coset(gm_job *job, goldleaf_digest *digests, gm_columns *columns, uint64_t *rows,
+                       uint64_t batch, uint64_t coset)
+{
+    const gm_split *split = &columns->split;
+    const uint64_t m = split->part_rows;
+    const goldleaf_hash_options options = {.hash = columns->options.hash};
+    gm_columns_start_coset(job, columns, coset);
+    for (uint64_t round = 0; round < split->rounds; round++) {
+        if (!gm_columns_fetch_part(job, columns, round) || round == split->own_parts)
+            return;
+        const uint64_t waiting = round % batch;
+        goldleaf_matrix view =
+            gm_part_view(columns, rows + waiting * m * columns->width, GOLDLEAF_MEMORY_DEVICE);
+        gm_columns_finish_part(job, columns, view, coset, round);
+        if (waiting + 1 < batch && round + 1 < split->own_parts)
+            continue;
+        view.data = rows;
+        view.rows = (waiting + 1) * m;
+        const goldleaf_digests out = host_digests(digests + (round - waiting) * m, view.rows);
+        GM_STEP(job, hash, goldleaf_hash_rows(job->context, out, view, &options));
+    }
 }
 
 void gm_forest_hash_leaves(gm_job *job, gm_forest *forest, gm_columns *columns)
 {
     plan(forest, columns);
     const gm_split *split = &forest->split;
-    const uint64_t m = split->part_rows, blowup = forest->options.blowup;
-    const goldleaf_hash_options options = {.hash = forest->options.hash};
+    const uint64_t m = split->part_rows, batch = parts_to_batch(job, split);
     forest->leaves = allocate_digests(job, forest->own_subtrees * forest->subtree_leaves);
-    goldleaf_digest *staged = allocate_digests(job, m + split->ranks * split->strip.count);
-    uint64_t *words = gm_allocate(job, m * columns->width, sizeof *words, GOLDLEAF_MEMORY_DEVICE);
-    const goldleaf_matrix rows = gm_part_view(columns, words, GOLDLEAF_MEMORY_DEVICE);
-
-    for (uint64_t coset = 0; coset < blowup && gm_agree(job); coset++) {
-        gm_columns_start_coset(job, columns, coset);
-        for (uint64_t round = 0; round < split->rounds; round++) {
-            if (!gm_columns_fetch_part(job, columns, round))
-                break;
-            if (gm_own_part(split, round) < split->parts) {
-                const goldleaf_digests out = host_digests(
-                    is_natural(forest) ? staged : forest->leaves + (round * blowup + coset) * m, m);
-                gm_columns_finish_part(job, columns, rows, coset, round);
-                GM_STEP(job, hash, goldleaf_hash_rows(job->context, out, rows, &options));
-            }
-            if (is_natural(forest))
-                deal_leaves(job, forest, staged, staged + m, coset, round);
-        }
+    uint64_t *rows =
+        gm_allocate(job, batch * m * columns->width, sizeof *rows, GOLDLEAF_MEMORY_DEVICE);
+    goldleaf_digest *staged = NULL, *pieces = NULL;
+    if (is_natural(forest)) {
+        staged = allocate_digests(job, split->rounds * m);
+        pieces = allocate_digests(job, split->ranks * split->strip_stride);
     }
-    goldleaf_buffer_free(job->context, words);
+
+    for (uint64_t coset = 0; coset < forest->options.blowup && gm_agree(job); coset++) {
+        goldleaf_digest *digests = staged ? staged : forest->leaves + coset * split->own_parts * m;
+        hash_coset(job, digests, columns, rows, batch, coset);
+        if (staged)
+            deal_leaves(job, forest, staged, pieces, coset);
+    }
+    goldleaf_buffer_free(job->context, pieces);
     goldleaf_buffer_free(job->context, staged);
+    goldleaf_buffer_free(job->context, rows);
 }
 
 /* This rank's nodes at a height above its leaves. */

@@ -11,9 +11,11 @@ static goldleaf_mpi_range strip_of(const gm_split *split, uint64_t rank)
 gm_split gm_split_of(uint64_t rows, uint64_t columns, int rank, int ranks)
 {
     /* Eight parts a rank keep a part small beside a strip. Where the ranks do not divide the
-     * parts, sixteen or more keep the idle share of the last round under 6%. */
+     * parts, sixteen or more keep the idle share of the last round under 6%. Transforms of fewer
+     * than 64 points make poor use of vectors. */
     const uint64_t a_part_each = UINT64_C(1) << gm_log2((uint64_t)ranks);
     uint64_t parts = a_part_each * (a_part_each == (uint64_t)ranks ? 8 : 16);
+    parts = parts < 64 ? 64 : parts;
     /* In a short trace, strips need rows as much as ranks need parts. */
     while (parts > rows || (parts > a_part_each && parts * parts > 2 * rows))
         parts /= 2;
@@ -26,12 +28,15 @@ gm_split gm_split_of(uint64_t rows, uint64_t columns, int rank, int ranks)
     split.ranks = (uint64_t)ranks;
     split.rounds = (parts + split.ranks - 1) / split.ranks;
     split.strip = strip_of(&split, split.rank);
+    split.own_parts = (parts + split.ranks - 1 - split.rank) / split.ranks;
+    /* Nine cache lines between long pieces keep them out of each other's cache sets. */
+    split.strip_stride = split.strip.count + gm_min(71 / columns + 1, split.strip.count / 16);
     return split;
 }
 
 goldleaf_mpi_range goldleaf_mpi_rows(uint64_t rows, uint64_t columns, int rank, int ranks)
 {
-    if (rank < 0 || rank >= ranks || rows == 0 || rows > GOLDLEAF_MAX_ROWS ||
+    if (rank < 0 || rank >= ranks || rows == 0 || rows > GOLDLEAF_MAX_ROWS || columns == 0 ||
         columns > GOLDLEAF_MAX_COLUMNS)
         return (goldleaf_mpi_range){0, 0};
     const gm_split split = gm_split_of(rows, columns, rank, ranks);
@@ -70,13 +75,13 @@ bool gm_exchange(gm_job *job, const gm_split *split, uint64_t round, gm_directio
         const side whole = {part, table, table + ranks};
         const side strip = {pieces, table + 2 * ranks, table + 3 * ranks};
         for (uint64_t other = 0; other < ranks; other++) {
-            if (gm_own_part(split, round) < split->parts) {
+            if (round < split->own_parts) {
                 whole.counts[other] = (int)strip_of(split, other).count;
                 whole.offsets[other] = (int)strip_of(split, other).first;
             }
             if (round * ranks + other < split->parts) {
                 strip.counts[other] = (int)split->strip.count;
-                strip.offsets[other] = (int)(other * split->strip.count);
+                strip.offsets[other] = (int)(other * split->strip_stride);
             }
         }
         if (direction == GM_TO_PARTS)

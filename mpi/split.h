@@ -19,12 +19,14 @@
 typedef struct gm_split {
     uint64_t parts, part_rows; /* P and m */
     uint64_t rank, ranks, rounds;
+    uint64_t own_parts;       /* that this rank has whole: one a round, but perhaps the last */
     goldleaf_mpi_range strip; /* this rank's rows of each part */
+    uint64_t strip_stride;    /* in rows, from one part's piece of the strip to the next */
 } gm_split;
 
 gm_split gm_split_of(uint64_t rows, uint64_t columns, int rank, int ranks);
 
-/* The part that this rank has whole in a round. In the last round it may be past the end. */
+/* The part that this rank has whole in a round below own_parts. */
 static inline uint64_t gm_own_part(const gm_split *split, uint64_t round)
 {
     return round * split->ranks + split->rank;

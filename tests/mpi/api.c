@@ -103,7 +103,7 @@ static void test_shapes(goldleaf_convention convention)
 {
     static const uint64_t shapes[][3] = {{1, 1, 1},  {1, 3, 8},    {2, 1, 2},    {4, 140, 1},
                                          {8, 9, 16}, {64, 2, 0},   {256, 17, 4}, {2048, 1, 2},
-                                         {32, 5, 1}, {1024, 3, 2}, {16384, 2, 1}};
+                                         {32, 5, 1}, {1024, 3, 2}, {16384, 2, 2}};
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
         compare(MPI_COMM_WORLD, shapes[i][0], shapes[i][1],
                 (goldleaf_mpi_options){convention, GOLDLEAF_HASH_BLAKE3, shapes[i][2], i % 2 * 3});

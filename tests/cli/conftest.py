@@ -39,5 +39,5 @@ def preload(tmp_path_factory):
         pytest.skip("needs glibc")
     library = tmp_path_factory.mktemp("preload") / "preload.so"
     source = Path(__file__).with_name("preload.c")
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
     return {"LD_PRELOAD": str(library)}

@@ -2,8 +2,10 @@
  * descriptor FAULT_FD. FAULT_NO_TMPFILE stands for a file system without unnamed files.
  * REPORT_PEAK prints the peak resident memory at exit; wait4() would count the parent's too. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <getopt.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -16,11 +18,22 @@ void *__libc_malloc(size_t size);
 void *__libc_realloc(void *memory, size_t size);
 void *__libc_memalign(size_t alignment, size_t size);
 
+/* CUDA's runtime allocates before main(), and does not survive a failure there. */
+static bool has_started;
+
+int getopt_long(int argc, char *const *argv, const char *letters, const struct option *table,
+                int *index)
+{
+    __typeof__(getopt_long) *real = (__typeof__(real))dlsym(RTLD_NEXT, "getopt_long");
+    has_started = true;
+    return real(argc, argv, letters, table, index);
+}
+
 static bool fails(void)
 {
     static atomic_long count;
     const char *chosen = getenv("FAULT_ALLOCATION"), *fd = getenv("FAULT_FD");
-    if (!chosen || !fd || ++count != atol(chosen))
+    if (!has_started || !chosen || !fd || ++count != atol(chosen))
         return false;
     (void)!write(atoi(fd), "!", 1);
     errno = ENOMEM;

@@ -29,11 +29,10 @@ static split split_rows(const gl_cpu *cpu, uint32_t log_rows)
         return (split){&gl_four_step_portable, 0, log_rows};
     const gl_four_step_kernels *kernels = GL_SELECT_KERNELS(cpu->isa, gl_four_step);
 
-    /* Passes of radix 16 are cheapest, and strips of 2^8 vectors fit the first-level cache. */
-    uint32_t log_n2 = log_rows <= 8    ? log_rows / 2
-                      : log_rows <= 10 ? 6
-                      : log_rows <= 19 ? 8
-                                       : (uint32_t)gl_max(12, log_rows / 2);
+    /* A sweep of one pass is cheapest, while the other's strips fit the second-level cache. */
+    uint32_t log_n2 = log_rows <= 12   ? (uint32_t)gl_min(6, log_rows - 3)
+                      : log_rows <= 17 ? log_rows - 6
+                                       : (log_rows + 1) / 2;
     /* Narrower bands, until every thread has one. */
     while (log_n2 > 4 && gl_two_to(log_rows - log_n2 - kernels->log_lanes) < cpu->threads)
         log_n2--;
@@ -54,7 +53,7 @@ static uint64_t worker_words(split sizes, uint64_t hash_words)
 {
     uint64_t lanes = gl_two_to(sizes.kernels->log_lanes);
     uint64_t n1 = gl_two_to(sizes.log_n1), n2 = gl_two_to(sizes.log_n2);
-    uint64_t first = (GL_STRIPS + 1) * (n1 + 1) * lanes;
+    uint64_t first = (GL_STRIPS + 2) * (n1 + 1) * lanes;
     uint64_t second =
         gl_band_words(n2, lanes) + hash_words * gl_round_up(n2 * lanes, GL_BLOCK_ROWS);
     return gl_round_up(gl_max(first, second), 8);
@@ -77,7 +76,8 @@ static uint64_t n_bands(split sizes, uint64_t n_cosets)
 
 static uint64_t shared_bytes(split sizes, uint64_t n_cosets, uint64_t n_threads)
 {
-    return n_threads * sizeof(double[8]) + (n_cosets * sizeof(gl_twiddle) << sizes.log_n1);
+    return n_threads * sizeof(double[8]) +
+           n_cosets * sizeof(gl_twiddle) * (gl_two_to(sizes.log_n1) + 1);
 }
 
 /* Under a budget, the words for all the workers' scratch: fewer threads run if they need more. */
@@ -125,7 +125,7 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     shape_patches(&job, sizes);
     uint64_t work_bytes = cosets->n_cosets * cosets->columns * WORD << cosets->log_rows;
     job.prefetches = work_bytes > NEAR_CACHE_BYTES;
-    job.streams_work = work_bytes > CACHE_BYTES || (cosets->keep_tile && job.prefetches);
+    job.streams_work = work_bytes > CACHE_BYTES / 4 || (cosets->keep_tile && job.prefetches);
     job.streams_values = cosets->values.rows * cosets->values.columns * WORD > CACHE_BYTES;
 
     double row_nanoseconds =
@@ -148,7 +148,7 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     if (cosets->n_cosets > 1 || cosets->shifts[0] != 1) {
         gl_twiddle *shifted = (gl_twiddle *)(job.seconds + n_threads);
         for (uint32_t coset = 0; coset < cosets->n_cosets; coset++)
-            gl_shift_twiddles(shifted + coset * n1, job.first, gl_pow(cosets->shifts[coset], n2));
+            gl_twiddle_powers(shifted + coset * (n1 + 1), n1, gl_pow(cosets->shifts[coset], n2));
         job.shifted = shifted;
     }
     goldleaf_status status = sweep(cpu, &job, sizes, n_threads);

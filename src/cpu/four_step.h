@@ -27,7 +27,7 @@ typedef struct gl_four_step {
     bool streams_work, streams_values; /* these are not in any, so their stores bypass them */
 
     const gl_passes *first, *second;       /* of n1 and of n2 points */
-    const gl_twiddle *shifted;             /* n1 for each coset; NULL if the only shift is 1 */
+    const gl_twiddle *shifted;             /* n1 + 1 for each coset; NULL if the only shift is 1 */
     uint64_t patch_columns, patch_vectors; /* a task of the first sweep, across and along j2 */
     uint64_t n_patches, n_bands;           /* the tasks of each sweep */
     uint32_t n_threads;

@@ -4,39 +4,54 @@
 
 #include <stdlib.h>
 
-/* Output k of the DFT at the root 2^(192 / radix) is output k / u at that root's u-th power. */
-static void fill_slots(uint8_t *slots, uint64_t root_of_radix, uint32_t log_radix)
+/* Which frequency each output of a butterfly is. It makes output k1 + 8 k2 of the DFT at the root
+ * 2^(192 / radix) in the order of k1, then of k2 bit-reversed; and output k of that DFT is output
+ * k / u of the one at the root's u-th power. */
+static void find_frequencies(uint8_t *frequencies, uint64_t root_of_radix, uint32_t log_radix)
 {
     uint64_t radix = gl_two_to(log_radix), u = 1;
-    while (u < radix && gl_pow(2, 192 / radix * u) != root_of_radix)
-        u += 2;
-    for (uint64_t k = 0; k < radix; k++)
-        slots[gl_reverse_bits(u * k % radix, log_radix)] = (uint8_t)gl_reverse_bits(k, log_radix);
+    uint64_t power = gl_pow(2, 192 / radix), square = gl_mul(power, power);
+    for (; u < radix && power != root_of_radix; u += 2)
+        power = gl_mul(power, square);
+    uint32_t log_first = log_radix > 3 ? 3 : 0, log_second = log_radix - log_first;
+    for (uint64_t frequency = 0; frequency < radix; frequency++) {
+        uint64_t k = u * frequency % radix, k1 = k % gl_two_to(log_first);
+        frequencies[(k1 << log_second) + gl_reverse_bits(k >> log_first, log_second)] =
+            (uint8_t)frequency;
+    }
+}
+
+static gl_limb_twiddle limb_twiddle_of(uint64_t w)
+{
+    gl_limb_twiddle twiddle = {{gl_mul(w, UINT64_C(1) << 32)}};
+    for (unsigned i = 1; i < 4; i++)
+        twiddle.for_limb[i] = gl_mul(twiddle.for_limb[i - 1], UINT64_C(1) << 24);
+    return twiddle;
 }
 
 static void fill_passes(gl_passes *passes)
 {
-    uint32_t log_size = passes->log_size, done = 0;
-    passes->n_passes = (uint32_t)gl_max(1, gl_divide_up(log_size, GL_MAX_LOG_RADIX));
-    gl_twiddle *next = passes->twiddles;
+    uint32_t log_block = passes->log_size;
+    passes->n_passes = (uint32_t)gl_max(1, gl_divide_up(log_block, GL_MAX_LOG_RADIX));
+    gl_limb_twiddle *next = passes->twiddles;
     for (uint32_t pass = 0; pass < passes->n_passes; pass++) {
         /* Small radices go first, where the long strides make inputs share cache sets. */
-        uint32_t log_radix = (log_size - done) / (passes->n_passes - pass);
-        passes->log_radix[pass] = log_radix;
-        fill_slots(passes->slots[pass], gl_pow(passes->root, gl_two_to(log_size - log_radix)),
-                   log_radix);
-        uint64_t stride_root = gl_pow(passes->root, gl_two_to(log_size - done - log_radix));
-        for (uint64_t block = 0; block < gl_two_to(done); block++) {
-            uint64_t step = gl_pow(stride_root, gl_reverse_bits(block, done)), power = 1;
-            for (uint64_t t = 1; t < gl_two_to(log_radix); t++) {
-                power = gl_mul(power, step);
-                *next++ = gl_twiddle_of(power);
-            }
+        uint32_t log_radix = passes->log_radix[pass] = log_block / (passes->n_passes - pass);
+        uint64_t radix = gl_two_to(log_radix), stride = gl_two_to(log_block - log_radix);
+        uint64_t block_root = gl_pow(passes->root, gl_two_to(passes->log_size - log_block));
+        uint8_t frequencies[1 << GL_MAX_LOG_RADIX];
+        find_frequencies(frequencies, gl_pow(block_root, stride), log_radix);
+        for (uint64_t output = 0; output < radix; output++) {
+            passes->slots[pass][output] = (uint8_t)gl_reverse_bits(frequencies[output], log_radix);
+            uint64_t step = gl_pow(block_root, frequencies[output]), power = 1;
+            for (uint64_t j = 0; j < stride; j++, power = gl_mul(power, step))
+                next[j * radix + output] = limb_twiddle_of(power);
         }
-        done += log_radix;
+        next += radix * stride;
+        log_block -= log_radix;
     }
-    for (uint64_t index = 0; index < gl_two_to(log_size); index++)
-        passes->reversed[index] = (uint32_t)gl_reverse_bits(index, log_size);
+    for (uint64_t index = 0; index < gl_two_to(passes->log_size); index++)
+        passes->reversed[index] = (uint32_t)gl_reverse_bits(index, passes->log_size);
 }
 
 const gl_passes *gl_passes_for(gl_cpu *cpu, uint64_t root, uint32_t log_size)
@@ -46,36 +61,30 @@ const gl_passes *gl_passes_for(gl_cpu *cpu, uint64_t root, uint32_t log_size)
             return known;
 
     uint64_t size = gl_two_to(log_size);
-    gl_passes *passes = calloc(1, sizeof *passes + size * (sizeof(gl_twiddle) + sizeof(uint32_t)));
+    uint64_t n_twiddles = size + size / 4 + 1; /* a later pass has an eighth as many, or fewer */
+    gl_passes *passes =
+        calloc(1, sizeof *passes + n_twiddles * sizeof(gl_limb_twiddle) + size * sizeof(uint32_t));
     if (!passes) {
         gl_set_message(cpu->device.call, "out of memory");
         return NULL;
     }
     passes->root = root;
     passes->log_size = log_size;
-    passes->reversed = (uint32_t *)(passes->twiddles + size);
+    passes->reversed = (uint32_t *)(passes->twiddles + n_twiddles);
     fill_passes(passes);
     passes->next = cpu->passes;
     cpu->passes = passes;
     return passes;
 }
 
-void gl_shift_twiddles(gl_twiddle *out, const gl_passes *passes, uint64_t shift)
+void gl_twiddle_powers(gl_twiddle *out, uint64_t count, uint64_t ratio)
 {
-    const gl_twiddle *in = passes->twiddles;
-    for (uint32_t pass = 0, done = 0; pass < passes->n_passes; done += passes->log_radix[pass++]) {
-        uint32_t log_radix = passes->log_radix[pass];
-        uint64_t per_block = gl_two_to(log_radix) - 1, count = per_block << done;
-        uint64_t step = gl_pow(shift, gl_two_to(passes->log_size - done - log_radix)), power = 1;
-        for (uint64_t t = 0; t < per_block; t++) {
-            power = gl_mul(power, step);
-            for (uint64_t i = t; i < count; i += per_block)
-                out[i] = gl_twiddle_times(in[i], power);
-        }
-        in += count;
-        out += count;
-    }
-    *out = (gl_twiddle){0};
+    /* Doubling the table each time keeps the products independent. */
+    out[0] = gl_twiddle_of(1);
+    for (uint64_t known = 1; known < count; known *= 2, ratio = gl_mul(ratio, ratio))
+        for (uint64_t j = 0; j < known; j++)
+            out[known + j] = gl_twiddle_times(out[j], ratio);
+    out[count] = (gl_twiddle){0};
 }
 
 const uint64_t *gl_radix2_table(gl_cpu *cpu, uint64_t root, uint32_t log_size)

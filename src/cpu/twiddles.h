@@ -5,7 +5,7 @@
 #include "cpu/cpu.h"
 #include "math/field.h"
 
-#define GL_MAX_LOG_RADIX 4
+#define GL_MAX_LOG_RADIX 6
 #define GL_MAX_PASSES 6
 
 /* A factor w, prepared so that a product needs no 128-bit sum; see gl_twiddled(). Both words are
@@ -26,19 +26,24 @@ static inline gl_twiddle gl_twiddle_of(uint64_t w)
     return gl_twiddle_times((gl_twiddle){UINT64_C(1) << 32, GL_P - GL_EPSILON}, w);
 }
 
-/* A transform of 2^log_size points, from natural to bit-reversed order, in a few passes.
+/* The same for gl_limbs_twiddled(): w * 2^32 times the weight of each limb. */
+typedef struct gl_limb_twiddle {
+    uint64_t for_limb[4];
+} gl_limb_twiddle;
+
+/* A transform of 2^log_size points, from natural to bit-reversed order, by decimation in frequency.
  *
- * Each pass splits every block, a polynomial mod x^length - c, into `radix` blocks. It multiplies
- * input t of a butterfly by a twiddle that depends on the block and on t alone, then takes a small
- * DFT at the root 2^(192 / radix). Other roots of that order only permute the outputs. */
+ * Each pass takes small DFTs at the root 2^(192 / radix), and then, unless it is the last,
+ * multiplies by twiddles. Other roots of that order only permute the DFT's outputs, which `slots`
+ * and `twiddles` list in the order in which a butterfly makes them. */
 typedef struct gl_passes {
     struct gl_passes *next;
     uint64_t root;
     uint32_t log_size, n_passes;
     uint32_t log_radix[GL_MAX_PASSES];
-    uint8_t slots[GL_MAX_PASSES][1 << GL_MAX_LOG_RADIX]; /* where each output of the DFT goes */
+    uint8_t slots[GL_MAX_PASSES][1 << GL_MAX_LOG_RADIX]; /* where each output goes */
     uint32_t *reversed;                                  /* each index, bit-reversed */
-    gl_twiddle twiddles[]; /* radix - 1 for each block of each pass: 2^log_size - 1 in all */
+    gl_limb_twiddle twiddles[]; /* for each pass, for each butterfly of a block, for each output */
 } gl_passes;
 
 /* These return NULL, with the message set, if there is no memory. `root` has order 2^log_size. */
@@ -48,8 +53,8 @@ const gl_passes *gl_passes_for(gl_cpu *cpu, uint64_t root, uint32_t log_size);
  * valid until the next call of this function. */
 const uint64_t *gl_radix2_table(gl_cpu *cpu, uint64_t root, uint32_t log_size);
 
-/* The passes' twiddles for the points shift * root^k. */
-void gl_shift_twiddles(gl_twiddle *out, const gl_passes *passes, uint64_t shift);
+/* out[j] = the twiddle of ratio^j, for j < count, and the spare entry after them. */
+void gl_twiddle_powers(gl_twiddle *out, uint64_t count, uint64_t ratio);
 
 void gl_twiddles_destroy(gl_cpu *cpu);
 

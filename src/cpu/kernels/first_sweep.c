@@ -28,7 +28,7 @@ static void gather_from_column(gl_lanes *strips, const gl_four_step *job, patch 
     const uint64_t *words = gl_element(&job->in, at.j2, at.column);
     for (uint64_t j1 = 0; j1 < at.n1; j1++, words += at.n2)
         for (uint64_t v = 0; v < at.n_vectors; v++)
-            strips[v * (at.n1 + 1) + j1] = gl_lanes_canonical(gl_lanes_load(words + v * GL_LANES));
+            strips[v * (at.n1 + 1) + j1] = gl_lanes_load(words + v * GL_LANES);
 }
 
 /* Input (j1, j2) is in row row_of_j1() + row_of_j2(). */
@@ -56,7 +56,7 @@ GL_INLINE void gather_square(gl_lanes *out, uint64_t out_stride, const uint64_t 
     GL_UNROLL
     for (unsigned c = 0; c < GL_LANES; c++)
         if (c < count)
-            out[c * out_stride] = gl_lanes_canonical(x[c]);
+            out[c * out_stride] = x[c];
 }
 
 static void gather_from_rows(gl_lanes *strips, const gl_four_step *job, patch at)
@@ -87,7 +87,7 @@ static void gather_words(gl_lanes *strips, const gl_four_step *job, patch at)
         const uint64_t *words = top + row_of_j1(job, at, j1) * job->in.row_stride;
         for (uint64_t i = 0; i < at.n_vectors * GL_LANES; i++)
             ((uint64_t *)&strips[i / GL_LANES * (at.n1 + 1) + j1])[i % GL_LANES] =
-                gl_canonical(words[offsets[i]]);
+                words[offsets[i]];
     }
 }
 
@@ -135,20 +135,26 @@ void GL_KERNELS(gl_first_sweep)(const void *untyped, uint64_t index, uint32_t wo
     gl_lookahead ahead[GL_LOOKAHEADS];
     look_ahead(ahead, job, index);
     uint64_t n_cosets = job->cosets->n_cosets, n_strips = at.n_vectors * at.n_columns;
-    for (uint64_t part = 0; part < n_strips * n_cosets; part++) {
-        uint64_t strip = part / n_cosets, coset = part % n_cosets;
-        gl_lookahead parts[] = {gl_part_of(ahead[0], part, n_strips * n_cosets),
-                                gl_part_of(ahead[1], part, n_strips * n_cosets)};
-        gl_lanes *in = strips + strip * (at.n1 + 1), *out = n_cosets > 1 ? values : in;
-        const gl_twiddle *shifted = job->shifted ? job->shifted + coset * at.n1 : NULL;
-        GL_KERNELS(gl_run_passes)(out, in, job->first, shifted, NULL, parts);
+    uint64_t together = gl_strips_together(job->first), apart = at.n1 + 1;
+    uint64_t n_parts = gl_divide_up(n_strips, together) * n_cosets;
+    for (uint64_t part = 0; part < n_parts; part++) {
+        uint64_t strip = part / n_cosets * together, coset = part % n_cosets;
+        uint64_t last = gl_min(together, n_strips - strip) - 1;
+        gl_lookahead parts[] = {gl_part_of(ahead[0], part, n_parts),
+                                gl_part_of(ahead[1], part, n_parts)};
+        gl_lanes *in = strips + strip * apart, *out = n_cosets > 1 ? values : in;
+        gl_factors factors = {.twiddles = job->shifted ? job->shifted + coset * apart : NULL};
+        gl_strip_pair pair = {{out, out + last * apart}, {in, in + last * apart}};
+        GL_KERNELS(gl_run_passes)(pair, job->first, factors, parts);
 
-        gl_lanes *work = gl_work_column(job, at.column + strip % at.n_columns, coset) + at.j2 +
-                         strip / at.n_columns * GL_LANES;
-        if (job->streams_work)
-            transpose_to_work(work, out, job->first->reversed, at, true);
-        else
-            transpose_to_work(work, out, job->first->reversed, at, false);
+        for (uint64_t side = 0; side <= last; side++, strip++) {
+            gl_lanes *work = gl_work_column(job, at.column + strip % at.n_columns, coset) + at.j2 +
+                             strip / at.n_columns * GL_LANES;
+            if (job->streams_work)
+                transpose_to_work(work, pair.out[side], job->first->reversed, at, true);
+            else
+                transpose_to_work(work, pair.out[side], job->first->reversed, at, false);
+        }
     }
     gl_lanes_stream_fence();
 }

@@ -1,106 +1,204 @@
+/* A butterfly of radix 8 r is r DFTs of 8 points, shifts, and 8 DFTs of r points, all on limbs.
+ * Two butterflies run together, one on each side of the limbs.
+ *
+ * Bounds. The first DFTs give limbs within 2^26, or from 0 to 2^27 for their output 0, which is not
+ * shifted. So the second give limbs within 2^29, whose magnitudes sum to under 2^30 + 2^23, or
+ * limbs from 0 to 2^30 for the butterfly's output 0, whose twiddle is always 1. */
 #include "cpu/kernels/passes.h"
 
-typedef enum factors {
-    NO_FACTORS,
-    TWIDDLES,
-    TWISTS
-} factors;
+#include "cpu/kernels/ntt_limbs.h"
+#include "math/bits.h"
+
+#define MAX_RADIX (1u << GL_MAX_LOG_RADIX)
+
+/* One side of a pair of butterflies. */
+typedef struct butterfly {
+    const gl_lanes *in;
+    gl_lanes *out;
+    const gl_limb_twiddle *twiddles; /* one for each output; NULL in the last pass */
+} butterfly;
+
+/* Three bits, reversed. */
+GL_INLINE unsigned reverse3(unsigned k)
+{
+    return (k & 1) << 2 | (k & 2) | k >> 2;
+}
+
+/* Output k goes to middle[8 k], times the 64th root to the power k * turn. */
+GL_INLINE void first_dft(gl_limbs *middle, const gl_lanes *side0, const gl_lanes *side1,
+                         uint64_t stride, unsigned turn)
+{
+    gl_limbs x[8];
+    GL_UNROLL
+    for (unsigned t = 0; t < 8; t++)
+        x[t] = gl_limbs_of(side0[t * stride], side1[t * stride]);
+    gl_limbs_dft(x, 3);
+    GL_UNROLL
+    for (unsigned k = 0; k < 8; k++)
+        middle[8 * k] = gl_limbs_times_two_to(x[reverse3(k)], 3 * k * turn);
+}
+
+#define FIRST_DFT(turn)                                                                            \
+    case turn:                                                                                     \
+        first_dft(middle + t, side0 + t * stride, side1 + t * stride, stride * r, turn);           \
+        break
+
+static void first_dfts(gl_limbs *middle, const gl_lanes *side0, const gl_lanes *side1,
+                       uint64_t stride, uint32_t log_radix)
+{
+    if (log_radix <= 3) {
+        for (uint64_t t = 0; t >> log_radix == 0; t++)
+            middle[t] = gl_limbs_of(side0[t * stride], side1[t * stride]);
+        return;
+    }
+    for (uint64_t t = 0, r = gl_two_to(log_radix - 3); t < r; t++)
+        switch (t << (GL_MAX_LOG_RADIX - log_radix)) {
+            FIRST_DFT(0);
+            FIRST_DFT(1);
+            FIRST_DFT(2);
+            FIRST_DFT(3);
+            FIRST_DFT(4);
+            FIRST_DFT(5);
+            FIRST_DFT(6);
+        default:
+            FIRST_DFT(7);
+        }
+}
 
 typedef struct pass {
-    gl_lanes *out;
-    const gl_lanes *in;
-    uint32_t log_size, log_stride;
+    uint32_t log_radix, log_stride;
     const uint8_t *slots;
-    const gl_twiddle *twiddles;
-    const gl_twist *twists;
-    gl_lookahead ahead;
+    gl_lookahead ahead[GL_LOOKAHEADS];
+    uint64_t due[GL_LOOKAHEADS];  /* runs to prefetch with each second DFT, times 2^16 */
+    uint64_t owed[GL_LOOKAHEADS]; /* the fraction that is left over */
 } pass;
 
-/* Issues the runs that are due once `done` of the pass's 2^log_size vectors are. */
-GL_INLINE void prefetch_due(pass *at, uint64_t *issued, uint64_t done)
+GL_INLINE void prefetch_due(pass *at)
 {
-    for (; *issued << at->log_size < done * at->ahead.n_runs; ++*issued) {
-        const uint64_t *run = at->ahead.start + *issued * at->ahead.run_stride;
-        for (uint64_t line = 0; line < at->ahead.n_lines; line++)
-            __builtin_prefetch(run + line * at->ahead.line_stride, 0, 2);
-    }
-}
-
-GL_INLINE void run_pass(pass at, unsigned log_radix, factors kind)
-{
-    const unsigned radix = 1u << log_radix;
-    uint64_t stride = UINT64_C(1) << at.log_stride, issued = 0;
-    uint64_t offsets[1 << GL_MAX_LOG_RADIX];
-    for (unsigned t = 0; t < radix; t++)
-        offsets[t] = at.slots[t] * stride;
-
-    for (uint64_t butterfly = 0; butterfly << log_radix >> at.log_size == 0; butterfly++) {
-        prefetch_due(&at, &issued, (butterfly + 1) << log_radix);
-        uint64_t block = butterfly >> at.log_stride;
-        uint64_t first = butterfly + (block * (radix - 1) << at.log_stride);
-        const gl_twiddle *twiddles = at.twiddles + block * (radix - 1);
-        gl_lanes x[1 << GL_MAX_LOG_RADIX];
-        GL_UNROLL
-        for (unsigned t = 0; t < radix; t++) {
-            uint64_t i = first + t * stride;
-            x[t] = at.in[i];
-            if (kind == TWISTS)
-                x[t] = gl_twiddled(
-                    x[t], gl_twiddle_from_lanes(at.twists[i].for_low, at.twists[i].for_high));
-            else if (kind == TWIDDLES && t > 0)
-                x[t] = gl_twiddled(x[t], gl_twiddle_splat(&twiddles[t - 1]));
+    GL_UNROLL
+    for (unsigned i = 0; i < GL_LOOKAHEADS; i++) {
+        gl_lookahead *ahead = &at->ahead[i];
+        for (at->owed[i] += at->due[i]; at->owed[i] >> 16; at->owed[i] -= 1u << 16) {
+            for (uint64_t line = 0; line < ahead->n_lines; line++)
+                __builtin_prefetch(ahead->start + line * ahead->line_stride, 0, 2);
+            ahead->start += ahead->run_stride;
         }
-        gl_shift_dft(x, log_radix);
-        GL_UNROLL
-        for (unsigned t = 0; t < radix; t++)
-            at.out[first + offsets[t]] = x[t];
     }
 }
 
-GL_INLINE void run_pass_of_radix(pass at, uint32_t log_radix, factors kind)
+GL_INLINE void second_dfts(const butterfly sides[2], const gl_limbs *middle, pass *at,
+                           unsigned log_r, bool twiddles)
 {
-    switch (log_radix) {
+    const unsigned r = 1u << log_r;
+    gl_lanes *out[2] = {sides[0].out, sides[1].out};
+    const gl_limb_twiddle *w[2] = {sides[0].twiddles, sides[1].twiddles};
+    const uint8_t *slots = at->slots;
+    uint32_t log_stride = at->log_stride;
+    for (unsigned first = 0, radix = 1u << at->log_radix; first < radix; first += r, middle += 8) {
+        prefetch_due(at);
+        gl_limbs x[8];
+        GL_UNROLL
+        for (unsigned t = 0; t < r; t++)
+            x[t] = t ? middle[t] : gl_limbs_made_positive(middle[t]);
+        gl_limbs_dft(x, log_r);
+        GL_UNROLL
+        for (unsigned t = 0; t < r; t++) {
+            uint64_t offset = (uint64_t)slots[first + t] << log_stride;
+            GL_UNROLL
+            for (unsigned side = 0; side < 2; side++)
+                out[side][offset] = twiddles && first + t > 0
+                                        ? gl_limbs_twiddled(x[t], side, &w[side][first + t])
+                                        : gl_limbs_to_word(x[t], side);
+        }
+    }
+}
+
+GL_INLINE void second_dfts_of_radix(const butterfly sides[2], const gl_limbs *middle, pass *at,
+                                    bool twiddles)
+{
+    switch (at->log_radix > 3 ? at->log_radix - 3 : at->log_radix) {
     case 0:
-        run_pass(at, 0, kind);
+        second_dfts(sides, middle, at, 0, twiddles);
         break;
     case 1:
-        run_pass(at, 1, kind);
+        second_dfts(sides, middle, at, 1, twiddles);
         break;
     case 2:
-        run_pass(at, 2, kind);
-        break;
-    case 3:
-        run_pass(at, 3, kind);
+        second_dfts(sides, middle, at, 2, twiddles);
         break;
     default:
-        run_pass(at, 4, kind);
+        second_dfts(sides, middle, at, 3, twiddles);
     }
 }
 
-void GL_KERNELS(gl_run_passes)(gl_lanes *out, const gl_lanes *in, const gl_passes *passes,
-                               const gl_twiddle *shifted, const gl_twist *twists,
+GL_INLINE gl_lanes_twiddle twiddle_of(const gl_twist *twist)
+{
+    return gl_twiddle_from_lanes(twist->for_low, twist->for_high);
+}
+
+static void scale_inputs(gl_lanes *out, const gl_lanes *in, const gl_factors *factors,
+                         uint64_t first, const pass *at)
+{
+    uint64_t radix = gl_two_to(at->log_radix), stride = gl_two_to(at->log_stride);
+    if (factors->outer) {
+        gl_lanes_twiddle outer = twiddle_of(&factors->outer[first]);
+#pragma GCC unroll 4
+        for (uint64_t t = 0; t < radix; t++)
+            out[t] = gl_twiddled(in[t * stride], twiddle_of(&factors->twists[t]));
+#pragma GCC unroll 4
+        for (uint64_t t = 0; t < radix; t++)
+            out[t] = gl_twiddled(out[t], outer);
+    } else if (factors->twists) {
+        const gl_twist *twist = factors->twists + first;
+#pragma GCC unroll 4
+        for (uint64_t t = 0; t < radix; t++, twist += stride)
+            out[t] = gl_twiddled(in[t * stride], twiddle_of(twist));
+    } else {
+        const gl_twiddle *twiddle = factors->twiddles + first;
+#pragma GCC unroll 4
+        for (uint64_t t = 0; t < radix; t++, twiddle += stride)
+            out[t] = gl_twiddled(in[t * stride], gl_twiddle_splat(twiddle));
+    }
+}
+
+void GL_KERNELS(gl_run_passes)(gl_strip_pair strips, const gl_passes *passes, gl_factors factors,
                                const gl_lookahead ahead[GL_LOOKAHEADS])
 {
-    pass at = {.out = out,
-               .in = in,
-               .log_size = passes->log_size,
-               .log_stride = passes->log_size,
-               .twiddles = shifted ? shifted : passes->twiddles,
-               .twists = twists};
+    gl_limbs middle[MAX_RADIX];
+    gl_lanes scaled[2][MAX_RADIX];
+    const gl_limb_twiddle *twiddles = passes->twiddles;
+    bool two_strips = strips.out[0] != strips.out[1];
+    pass at = {.log_stride = passes->log_size, .ahead = {ahead[0], ahead[1]}};
     for (uint32_t index = 0; index < passes->n_passes; index++) {
-        uint32_t log_radix = passes->log_radix[index];
-        uint64_t n_blocks = UINT64_C(1) << (at.log_size - at.log_stride);
-        uint32_t from_last = passes->n_passes - 1 - index;
-        at.ahead = from_last < GL_LOOKAHEADS ? ahead[from_last] : (gl_lookahead){0};
-        at.log_stride -= log_radix;
+        at.log_radix = passes->log_radix[index];
+        at.log_stride -= at.log_radix;
         at.slots = passes->slots[index];
-        if (index > 0 || shifted)
-            run_pass_of_radix(at, log_radix, TWIDDLES);
-        else if (twists)
-            run_pass_of_radix(at, log_radix, TWISTS);
-        else
-            run_pass_of_radix(at, log_radix, NO_FACTORS);
-        at.twiddles += (n_blocks << log_radix) - n_blocks;
-        at.in = out;
+        uint64_t count = gl_two_to(passes->log_size - at.log_radix);
+        uint64_t step = two_strips || count == 1 ? 1 : 2;
+        uint64_t n_dfts = count / step * (at.log_radix > 3 ? 8 : 1) * passes->n_passes;
+        for (unsigned i = 0; i < GL_LOOKAHEADS; i++)
+            at.due[i] = gl_divide_up(ahead[i].n_runs << 16, n_dfts);
+
+        for (uint64_t pair = 0; pair < count; pair += step) {
+            butterfly sides[2];
+            uint64_t stride = gl_two_to(at.log_stride);
+            bool scales = index == 0 && (factors.twiddles || factors.twists);
+            for (unsigned side = 0; side < 2; side++) {
+                uint64_t number = pair + side * (step - 1), j = number % stride;
+                uint64_t first = ((number - j) << at.log_radix) + j;
+                sides[side] = (butterfly){(index ? strips.out[side] : strips.in[side]) + first,
+                                          strips.out[side] + first, twiddles + (j << at.log_radix)};
+                if (scales) {
+                    scale_inputs(scaled[side], sides[side].in, &factors, first, &at);
+                    sides[side].in = scaled[side];
+                }
+            }
+            first_dfts(middle, sides[0].in, sides[1].in, scales ? 1 : stride, at.log_radix);
+            if (index + 1 < passes->n_passes)
+                second_dfts_of_radix(sides, middle, &at, true);
+            else
+                second_dfts_of_radix(sides, middle, &at, false);
+        }
+        twiddles += gl_two_to(at.log_stride + at.log_radix);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef GL_PASSES_H
 #define GL_PASSES_H
 
-#include "cpu/kernels/butterfly.h"
+#include "cpu/kernels/twiddled.h"
 
 /* A gl_twiddle that differs from lane to lane. */
 typedef struct gl_twist {
@@ -18,12 +18,28 @@ typedef struct gl_lookahead {
 
 #define GL_LOOKAHEADS 2
 
-/* Natural order in, bit-reversed out; `out` may be `in`. Out: canonical. At most one of these:
- *   shifted   from gl_shift_twiddles(), to evaluate on a coset
- *   twists    a factor for each input, which may then be lazy; otherwise it must be canonical
- * `ahead` is prefetched a little with each butterfly, so that memory and arithmetic overlap. */
-void GL_KERNELS(gl_run_passes)(gl_lanes *out, const gl_lanes *in, const gl_passes *passes,
-                               const gl_twiddle *shifted, const gl_twist *twists,
+/* A factor for each input, in one of these two ways or in neither. With `outer`, input
+ * j + t * stride of the first pass has the product of twists[t] and outer[j]. */
+typedef struct gl_factors {
+    const gl_twiddle *twiddles;
+    const gl_twist *twists, *outer;
+} gl_factors;
+
+/* Two strips, or one that is named twice. An output may be its input. */
+typedef struct gl_strip_pair {
+    gl_lanes *out[2];
+    const gl_lanes *in[2];
+} gl_strip_pair;
+
+/* Butterflies run in pairs, so strips that are a single butterfly should too. */
+static inline uint64_t gl_strips_together(const gl_passes *passes)
+{
+    return passes->n_passes == 1 ? 2 : 1;
+}
+
+/* Multiplies by the factors, and transforms from natural to bit-reversed order. In: lazy. Out:
+ * canonical. `ahead` is prefetched a little at a time, so that memory and arithmetic overlap. */
+void GL_KERNELS(gl_run_passes)(gl_strip_pair strips, const gl_passes *passes, gl_factors factors,
                                const gl_lookahead ahead[GL_LOOKAHEADS]);
 
 #endif

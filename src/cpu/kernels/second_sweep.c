@@ -11,25 +11,43 @@ typedef struct band {
     gl_lanes *strips;
 } band;
 
-/* twists[j2] = scale * (shift * root^k1)^j2, in independent chains that hide the latency. */
-static void fill_twists(gl_twist *twists, const gl_four_step *job, band at)
+GL_INLINE gl_twist twist_from(gl_lanes for_low)
+{
+    /* for_high = for_low * -2^32 = for_low * 2^-64. */
+    return (gl_twist){for_low, gl_lanes_from_montgomery(for_low)};
+}
+
+/* twists[j] = first * ratio^j for j < count, a power of two, in independent chains that hide the
+ * latency. Returns ratio^count. */
+static gl_lanes fill_twists(gl_twist *twists, uint64_t count, uint64_t first, gl_lanes ratio)
+{
+    const uint64_t for_one = UINT64_C(1) << 32;
+    twists[0] = twist_from(gl_lanes_splat(gl_mul(first, for_one)));
+    for (uint64_t chains = 1, j = 1; chains < count; chains *= 2) {
+        gl_twist step = twist_from(gl_lanes_mul(ratio, gl_lanes_splat(for_one)));
+        gl_lanes_twiddle factor = gl_twiddle_from_lanes(step.for_low, step.for_high);
+        for (uint64_t end = chains < 16 ? 2 * chains : count; j < end; j++)
+            twists[j] = twist_from(gl_twiddled(twists[j - chains].for_low, factor));
+        ratio = gl_lanes_mul(ratio, ratio);
+    }
+    return ratio;
+}
+
+/* Input j2 has the factor scale * (shift * root^k1)^j2. A table of them all pays only if columns
+ * share it; a lone column multiplies by two factors from short tables. */
+static gl_factors make_factors(gl_twist *twists, const gl_four_step *job, band at)
 {
     const gl_coset_job *cosets = job->cosets;
     gl_lanes ratio = gl_lanes_powers(gl_mul(cosets->shifts[at.coset], gl_pow(cosets->root, at.k1)),
                                      cosets->root);
-    gl_twiddle one = gl_twiddle_of(1);
-    gl_lanes for_low = gl_lanes_splat(gl_mul(one.for_low, job->scale));
-    twists[0] = (gl_twist){for_low, gl_lanes_from_montgomery(for_low)};
-    for (uint64_t chains = 1, j2 = 1; j2 < at.n2; chains *= 2, ratio = gl_lanes_mul(ratio, ratio)) {
-        gl_lanes ratio_for_low = gl_lanes_mul(ratio, gl_lanes_splat(one.for_low));
-        gl_lanes_twiddle step =
-            gl_twiddle_from_lanes(ratio_for_low, gl_lanes_from_montgomery(ratio_for_low));
-        for (uint64_t end = chains < 16 ? 2 * chains : at.n2; j2 < end; j2++) {
-            /* for_high = for_low * -2^32 = for_low * 2^-64. */
-            for_low = gl_twiddled(twists[j2 - chains].for_low, step);
-            twists[j2] = (gl_twist){for_low, gl_lanes_from_montgomery(for_low)};
-        }
+    if (cosets->columns > 1 || job->second->n_passes == 1) {
+        (void)fill_twists(twists, at.n2, job->scale, ratio);
+        return (gl_factors){.twists = twists};
     }
+    uint64_t radix = gl_two_to(job->second->log_radix[0]);
+    gl_twist *outer = twists + radix;
+    (void)fill_twists(twists, radix, 1, fill_twists(outer, at.n2 / radix, job->scale, ratio));
+    return (gl_factors){.twists = twists, .outer = outer};
 }
 
 /* The value in `lane` of a strip's vector `position` belongs in row lanes[lane] + row_of(position).
@@ -225,6 +243,23 @@ static gl_lookahead values_ahead(const gl_four_step *job, band at, uint64_t c)
     return by_rows ? gl_part_of(lines, c, at.n_columns) : lines;
 }
 
+static void transform_strips(const gl_four_step *job, uint64_t index, band at, gl_factors factors)
+{
+    for (uint64_t c = 0, count; c < at.n_columns; c += count) {
+        count = gl_min(gl_strips_together(job->second), at.n_columns - c);
+        uint64_t last = c + count - 1;
+        gl_lanes *work[] = {band_work(job, index, at.column + c),
+                            band_work(job, index, at.column + last)};
+        gl_strip_pair pair = {{at.strips + c * (at.n2 + 1), at.strips + last * (at.n2 + 1)},
+                              {work[0], work[1]}};
+        gl_lookahead ahead[] = {work_ahead(job, index, at.column + last), values_ahead(job, at, c)};
+        GL_KERNELS(gl_run_passes)(pair, job->second, factors, ahead);
+        for (uint64_t side = 0; job->cosets->keep_tile && side < count; side++)
+            for (uint64_t position = 0; position < at.n2; position++)
+                work[side][position] = pair.out[side][position];
+    }
+}
+
 static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
 {
     const gl_four_step *job = untyped;
@@ -235,20 +270,11 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
                .strips = gl_worker_strips(job, worker)};
     gl_twist *twists = (gl_twist *)(at.strips + GL_STRIPS * (at.n2 + 1));
     uint64_t *spare = (uint64_t *)at.strips + gl_band_words(at.n2, GL_LANES);
-    fill_twists(twists, job, at);
+    gl_factors factors = make_factors(twists, job, at);
 
     for (; at.column < cosets->columns; at.column += GL_STRIPS) {
         at.n_columns = gl_min(GL_STRIPS, cosets->columns - at.column);
-        for (uint64_t c = 0; c < at.n_columns; c++) {
-            gl_lanes *strip = at.strips + c * (at.n2 + 1);
-            gl_lanes *work = band_work(job, index, at.column + c);
-            gl_lookahead ahead[] = {work_ahead(job, index, at.column + c),
-                                    values_ahead(job, at, c)};
-            GL_KERNELS(gl_run_passes)(strip, work, job->second, NULL, twists, ahead);
-            if (cosets->keep_tile)
-                for (uint64_t position = 0; position < at.n2; position++)
-                    work[position] = strip[position];
-        }
+        transform_strips(job, index, at, factors);
         if (cosets->absorb) {
             double start = gl_os_seconds();
             hash_band(job, at, spare);

@@ -1,6 +1,6 @@
 #include "cpu/textbook.h"
 
-#include "cpu/kernels/butterfly.h"
+#include "cpu/kernels/twiddled.h"
 #include "math/bits.h"
 
 #define CHAINS 4u
@@ -24,9 +24,17 @@ static void dft(uint64_t *out, const uint64_t *in, uint64_t n, uint64_t root, ui
     }
 }
 
+/* In and out: canonical. */
+GL_INLINE void butterfly(gl_lanes *a, gl_lanes *b)
+{
+    gl_lanes sum = gl_lanes_add(*a, *b);
+    *b = gl_lanes_sub(*a, *b);
+    *a = sum;
+}
+
 GL_INLINE void twiddled_butterfly(gl_lanes *a, gl_lanes *b, gl_lanes twiddle)
 {
-    gl_butterfly(a, b, 0);
+    butterfly(a, b);
     *b = gl_lanes_mul(*b, twiddle);
 }
 
@@ -52,7 +60,7 @@ static void narrow_levels(uint64_t *words, const uint64_t *table)
         GL_UNROLL
         for (unsigned i = 0; i < GL_LANES; i++)
             if (i % (2 * half) == 0)
-                gl_butterfly(&x[i], &x[i + half], 0);
+                butterfly(&x[i], &x[i + half]);
             else if (i % (2 * half) < half)
                 twiddled_butterfly(&x[i], &x[i + half], gl_lanes_splat(table[half + i % half]));
     }

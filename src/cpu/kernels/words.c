@@ -1,6 +1,6 @@
 #include "cpu/words.h"
 
-#include "cpu/kernels/butterfly.h"
+#include "cpu/kernels/twiddled.h"
 #include "math/bits.h"
 
 static void apply(uint64_t *out, const uint64_t *a, const uint64_t *b, uint64_t count,

@@ -7,6 +7,7 @@
  *   splat(word)
  *   high(x)                              the high half moved low; the high half is unspecified
  *   join(low, high)                      the low half of each, as one word
+ *   join_high(low, high)                 the high half of each, as one word
  *   mul32(a, b)                          the product of the low halves
  *   add_if_less(x, y, a, b)              x + y where a < b, and x elsewhere
  *   canonical(x)                         x mod p

@@ -64,6 +64,11 @@ GL_INLINE gl_lanes gl_lanes_join(gl_lanes low, gl_lanes high)
                                         0xAA);
 }
 
+GL_INLINE gl_lanes gl_lanes_join_high(gl_lanes low, gl_lanes high)
+{
+    return (gl_lanes)_mm256_blend_epi32((__m256i)gl_lanes_high(low), (__m256i)high, 0xAA);
+}
+
 GL_INLINE gl_lanes gl_lanes_mul32(gl_lanes a, gl_lanes b)
 {
     return (gl_lanes)_mm256_mul_epu32((__m256i)a, (__m256i)b);

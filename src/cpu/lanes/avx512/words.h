@@ -51,6 +51,11 @@ GL_INLINE gl_lanes gl_lanes_join(gl_lanes low, gl_lanes high)
     return (gl_lanes)_mm512_mask_moveldup_ps((__m512)low, 0xAAAA, (__m512)high);
 }
 
+GL_INLINE gl_lanes gl_lanes_join_high(gl_lanes low, gl_lanes high)
+{
+    return (gl_lanes)_mm512_mask_movehdup_ps((__m512)high, 0x5555, (__m512)low);
+}
+
 GL_INLINE gl_lanes gl_lanes_mul32(gl_lanes a, gl_lanes b)
 {
     return (gl_lanes)_mm512_mul_epu32((__m512i)a, (__m512i)b);

@@ -53,6 +53,11 @@ GL_INLINE gl_lanes gl_lanes_join(gl_lanes low, gl_lanes high)
     return (gl_lanes)vsliq_n_u64((uint64x2_t)low, (uint64x2_t)high, 32);
 }
 
+GL_INLINE gl_lanes gl_lanes_join_high(gl_lanes low, gl_lanes high)
+{
+    return (gl_lanes)vsriq_n_u64((uint64x2_t)high, (uint64x2_t)low, 32);
+}
+
 GL_INLINE gl_lanes gl_lanes_mul32(gl_lanes a, gl_lanes b)
 {
     return (gl_lanes)vmull_u32(vmovn_u64((uint64x2_t)a), vmovn_u64((uint64x2_t)b));

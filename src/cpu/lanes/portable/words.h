@@ -48,6 +48,11 @@ GL_INLINE gl_lanes gl_lanes_join(gl_lanes low, gl_lanes high)
     return (uint32_t)low | high << 32;
 }
 
+GL_INLINE gl_lanes gl_lanes_join_high(gl_lanes low, gl_lanes high)
+{
+    return low >> 32 | (high & ~GL_EPSILON);
+}
+
 GL_INLINE gl_lanes gl_lanes_mul32(gl_lanes a, gl_lanes b)
 {
     return (uint64_t)(uint32_t)a * (uint32_t)b;

@@ -232,3 +232,21 @@ TEST_ON(ON_GPU, the_budget_defaults_to_the_free_memory)
     expect_ok(t, commit_errand(t->context, &kit, GOLDLEAF_KEEP_EVERYTHING));
     expect_cuda(cudaGetLastError());
 }
+
+/* An AUTO context leaves small jobs on the CPU, and their results may then be wanted on the GPU. */
+TEST_ON(ON_GPU, objects_on_the_cpu_write_to_device_memory)
+{
+    replace_context(t, (goldleaf_context_options){0});
+    for (goldleaf_keep keep = 0; keep < 3; keep++) {
+        goldleaf_commit_options options = random_commit_options(t, GOLDLEAF_HASH_BLAKE3, 2);
+        options.keep = keep;
+        model want = make_model(t, 16, 3, options);
+        goldleaf_commitment *commitment;
+        expect_ok(t, goldleaf_commit(t->context, &commitment,
+                                     goldleaf_matrix_row_major(want.trace, 16, 3), &options));
+        assert_int_equal(last_device(t), GOLDLEAF_DEVICE_CPU);
+        for (int round = 0; round < 4; round++)
+            expect_commitment(t, commitment, &want);
+        goldleaf_commitment_destroy(commitment);
+    }
+}

@@ -7,7 +7,7 @@ static bool is_affordable(const fixture *t, uint64_t work)
 {
     if (t->is_gpu)
         return work <= by_size(t, 1 << 12, 1 << 20, UINT64_MAX, UINT64_MAX);
-    return work <= by_size(t, 1 << 12, 1 << 14, 1 << 18, UINT64_MAX);
+    return work <= by_size(t, 1 << 12, 1 << 13, 1 << 18, UINT64_MAX);
 }
 
 static uint64_t hashing_work(goldleaf_hash hash, uint64_t rows, uint64_t columns)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define TASK_WORDS (UINT64_C(1) << 15)
+#define MOST_TASK_BYTES (UINT64_C(64) << 20)
 #define NANOSECONDS_PER_WORD 0.5
 /* A copy goes in panels of this many columns, so that one that transposes moves long runs. */
 #define PANEL_COLUMNS UINT64_C(128)
@@ -29,16 +30,15 @@ static const gl_word_kernels *kernels_of(gl_device *device)
 typedef struct bytes_job {
     char *out;
     const char *in; /* NULL for zeros */
-    uint64_t n_bytes;
+    uint64_t n_bytes, task_bytes;
 } bytes_job;
-
-#define TASK_BYTES (UINT64_C(4) << 20)
 
 static void bytes_task(const void *untyped, uint64_t index, uint32_t worker)
 {
     (void)worker;
     const bytes_job *job = untyped;
-    uint64_t start = index * TASK_BYTES, n_bytes = gl_min(TASK_BYTES, job->n_bytes - start);
+    uint64_t start = index * job->task_bytes,
+             n_bytes = gl_min(job->task_bytes, job->n_bytes - start);
     if (job->in)
         memcpy(job->out + start, job->in + start, n_bytes);
     else
@@ -50,8 +50,10 @@ goldleaf_status gl_cpu_copy_bytes(gl_device *device, void *out, goldleaf_memory 
 {
     (void)out_memory;
     (void)in_memory;
-    return for_words(device, n_bytes / 8, gl_divide_up(n_bytes, TASK_BYTES), bytes_task,
-                     &(bytes_job){out, in, n_bytes});
+    /* memcpy() is fastest on long runs, so each thread gets only a couple. */
+    uint64_t share = gl_round_up(n_bytes / 2 / gl_as_cpu(device)->threads, 4096);
+    bytes_job job = {out, in, n_bytes, gl_min(gl_max(share, 8 * TASK_WORDS), MOST_TASK_BYTES)};
+    return for_words(device, n_bytes / 8, gl_divide_up(n_bytes, job.task_bytes), bytes_task, &job);
 }
 
 goldleaf_status gl_cpu_zero(gl_device *device, void *out, uint64_t n_bytes)

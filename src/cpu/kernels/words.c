@@ -3,6 +3,8 @@
 #include "cpu/kernels/twiddled.h"
 #include "math/bits.h"
 
+#define ROWS_AHEAD 16
+
 static void apply(uint64_t *out, const uint64_t *a, const uint64_t *b, uint64_t count,
                   goldleaf_field_operation operation)
 {
@@ -62,6 +64,26 @@ static void copy_run(uint64_t *out, const uint64_t *in, uint64_t count, uint64_t
     gl_lanes_store_some(out + i, convert(gl_lanes_load_some(in + i, count - i), factor), count - i);
 }
 
+static void copy_rows(goldleaf_matrix out, goldleaf_matrix in, uint64_t first_row, uint64_t rows,
+                      uint64_t factor)
+{
+    uint64_t *to = gl_element(&out, first_row, 0);
+    const uint64_t *from = gl_element(&in, first_row, 0);
+    if (in.row_stride == in.columns && out.row_stride == in.columns) {
+        copy_run(to, from, rows * in.columns, factor);
+        return;
+    }
+    /* The hardware does not foresee short pieces of long rows. */
+    for (uint64_t row = 0; row < rows; row++, to += out.row_stride, from += in.row_stride) {
+        for (uint64_t word = 0; row + ROWS_AHEAD < rows && word < in.columns + 7; word += 8) {
+            uint64_t column = gl_min(word, in.columns - 1);
+            __builtin_prefetch(from + ROWS_AHEAD * in.row_stride + column);
+            __builtin_prefetch(to + ROWS_AHEAD * out.row_stride + column, 1);
+        }
+        copy_run(to, from, in.columns, factor);
+    }
+}
+
 /* Copies a square of up to GL_LANES a side, which lies along rows on one side and along columns
  * on the other. */
 GL_INLINE void copy_square(const goldleaf_matrix *out, const goldleaf_matrix *in, uint64_t row,
@@ -101,10 +123,7 @@ static void copy(const goldleaf_matrix *out, const goldleaf_matrix *in, uint64_t
             copy_run(gl_element(out, first_row, column), gl_element(in, first_row, column), rows,
                      factor);
     } else if (in->column_stride == 1 && out->column_stride == 1) {
-        bool packed = in->row_stride == in->columns && out->row_stride == in->columns;
-        for (uint64_t row = first_row; row < end_row; row += packed ? rows : 1)
-            copy_run(gl_element(out, row, 0), gl_element(in, row, 0),
-                     packed ? rows * in->columns : in->columns, factor);
+        copy_rows(*out, *in, first_row, rows, factor);
     } else if (in->column_stride == 1 && out->row_stride == 1) {
         copy_turned(*out, *in, first_row, end_row, factor, true);
     } else if (in->row_stride == 1 && out->column_stride == 1) {

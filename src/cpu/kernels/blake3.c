@@ -22,26 +22,18 @@ typedef struct block_info {
     uint32_t chunk, n_bytes, flags;
 } block_info;
 
-/* Short of registers, compilers spill in the worst places. Three rows of the state then stay in
- * memory, and are read and written once for each G. */
-#if GL_HALF_SPILLS
-typedef volatile gl_halves state_word;
-#define STEPS_AT_ONCE 2
-#else
-typedef gl_halves state_word;
+/* Interleaved steps of a round: each needs four registers, and a fifth without a rotation. */
 #define STEPS_AT_ONCE (GL_LOG_LANES == 3 ? 4 : 2)
-#endif
-
 #define EACH_STEP(k) GL_UNROLL for (uint32_t k = 0; (k) < STEPS_AT_ONCE; (k)++)
 
-/* The function G on a few columns or diagonals, interleaved. Row 1 of `v` is kept in `row_1`. */
-GL_INLINE void mix(state_word v[16], gl_halves row_1[4], const gl_halves *left,
+/* The function G on a few columns or diagonals, interleaved. Row 0 of `v` is kept in `row_0`. */
+GL_INLINE void mix(gl_halves v[16], gl_halves row_0[4], const gl_halves *left,
                    const gl_halves *right, uint32_t round, uint32_t first_step)
 {
     gl_halves a[STEPS_AT_ONCE], b[STEPS_AT_ONCE], c[STEPS_AT_ONCE], d[STEPS_AT_ONCE];
     EACH_STEP (k) {
-        a[k] = v[gl_blake3_operand(first_step + k, 0)];
-        b[k] = row_1[gl_blake3_operand(first_step + k, 1) % 4];
+        a[k] = row_0[gl_blake3_operand(first_step + k, 0)];
+        b[k] = v[gl_blake3_operand(first_step + k, 1)];
         c[k] = v[gl_blake3_operand(first_step + k, 2)];
         d[k] = v[gl_blake3_operand(first_step + k, 3)];
     }
@@ -62,54 +54,49 @@ GL_INLINE void mix(state_word v[16], gl_halves row_1[4], const gl_halves *left,
         }
     }
     EACH_STEP (k) {
-        v[gl_blake3_operand(first_step + k, 0)] = a[k];
+        row_0[gl_blake3_operand(first_step + k, 0)] = a[k];
         v[gl_blake3_operand(first_step + k, 3)] = d[k];
         v[gl_blake3_operand(first_step + k, 2)] = c[k];
-        row_1[gl_blake3_operand(first_step + k, 1) % 4] = b[k];
+        v[gl_blake3_operand(first_step + k, 1)] = b[k];
     }
 }
 
-/* `out` may be any input. Prefetches `ahead` on the way, a little at a time. */
-GL_STEP void compress(value *out, const value *chain, const value *left, const value *right,
-                      const block_info *info, const gl_lookahead *ahead)
+/* `out` may be any input, and a NULL `chain` is the IV. Prefetches `ahead`, a little at a time. */
+GL_INLINE void compress(value *out, const value *chain, const value *left, const value *right,
+                        block_info info, const gl_lookahead *ahead)
 {
-    state_word v[WAYS][16];
-    gl_halves row_1[WAYS][4];
-    const uint32_t row_3[4] = {info->chunk, 0, info->n_bytes, info->flags};
+    gl_halves states[WAYS][16], (*v)[16] = states, row_0[WAYS][4];
+    const uint32_t row_3[4] = {info.chunk, 0, info.n_bytes, info.flags};
     GL_UNROLL
     for (uint32_t at = 0; at < 4 * WAYS; at++) {
         uint32_t way = at / 4, i = at % 4;
-        v[way][i] = chain->halves[way][i];
-        row_1[way][i] = chain->halves[way][4 + i];
+        row_0[way][i] = chain ? chain->halves[way][i] : gl_halves_splat(gl_blake3_iv(i));
+        v[way][4 + i] = chain ? chain->halves[way][4 + i] : gl_halves_splat(gl_blake3_iv(4 + i));
         v[way][8 + i] = gl_halves_splat(gl_blake3_iv(i));
         v[way][12 + i] = gl_halves_splat(row_3[i]);
     }
     GL_UNROLL
     for (uint32_t half_round = 0; half_round < 2 * GL_BLAKE3_ROUNDS; half_round++) {
-        /* Hiding the pointers keeps the message in memory, and the registers for the state. */
+        /* Hiding a pointer keeps its target in memory: always the message, and three rows of a
+         * state that does not fit in registers. Compilers would spill in worse places. */
         __asm__("" : "+r"(left), "+r"(right));
+        if (GL_HALF_SPILLS)
+            __asm__ volatile("" : "+r"(v));
         if (half_round < 8)
             gl_prefetch_group(ahead, BATCH, half_round);
         GL_UNROLL
         for (uint32_t at = 0; at < 4 * WAYS; at += STEPS_AT_ONCE) {
             uint32_t way = at / 4;
-            mix(v[way], row_1[way], left->halves[way], right->halves[way], half_round / 2,
+            mix(v[way], row_0[way], left->halves[way], right->halves[way], half_round / 2,
                 half_round % 2 * 4 + at % 4);
         }
     }
     GL_UNROLL
     for (uint32_t at = 0; at < 4 * WAYS; at++) {
         uint32_t way = at / 4, i = at % 4;
-        out->halves[way][i] = v[way][i] ^ v[way][8 + i];
-        out->halves[way][4 + i] = row_1[way][i] ^ v[way][12 + i];
+        out->halves[way][i] = row_0[way][i] ^ v[way][8 + i];
+        out->halves[way][4 + i] = v[way][4 + i] ^ v[way][12 + i];
     }
-}
-
-static void set_iv(value *iv)
-{
-    for (uint32_t way = 0; way < WAYS; way++)
-        for (uint32_t i = 0; i < 8; i++)
-            iv->halves[way][i] = gl_halves_splat(gl_blake3_iv(i));
 }
 
 /* ---- Digests ---- */
@@ -138,7 +125,7 @@ GL_INLINE void write_way(goldleaf_digest *out, uint64_t step, const gl_halves in
     }
 }
 
-/* These move the first `count` lanes, or all if there are no more. */
+/* Reads the first `count` lanes, or all if there are no more. */
 GL_INLINE void read_digests(value *out, const goldleaf_digest *in, uint64_t step, uint64_t count)
 {
     goldleaf_digest padded[BATCH];
@@ -147,19 +134,37 @@ GL_INLINE void read_digests(value *out, const goldleaf_digest *in, uint64_t step
         read_way(out->halves[way], in + way * GL_HALVES * step, step);
 }
 
-GL_INLINE void write_digests(goldleaf_digest *out, uint64_t step, const value *in, uint64_t count)
+GL_INLINE void write_digests(goldleaf_digest *out, uint64_t step, const value *in)
 {
-    goldleaf_digest padded[BATCH];
-    bool is_whole = count >= BATCH;
-    goldleaf_digest *to = is_whole ? out : padded;
-    uint64_t to_step = is_whole ? step : 1;
+    GL_UNROLL
     for (size_t way = 0; way < WAYS; way++)
-        write_way(to + way * GL_HALVES * to_step, to_step, in->halves[way]);
-    for (uint64_t lane = 0; !is_whole && lane < count; lane++)
-        out[lane * step] = padded[lane];
+        write_way(out + way * GL_HALVES * step, step, in->halves[way]);
+}
+
+/* A partial batch is written whole into a buffer, and then copied. */
+static void copy_digests(goldleaf_digest *out, uint64_t step, const goldleaf_digest *buffer,
+                         uint64_t count)
+{
+    for (uint64_t lane = 0; lane < count; lane++)
+        out[lane * step] = buffer[lane];
 }
 
 /* ---- Rows ---- */
+
+GL_STEP __attribute__((nonnull)) void compress_block(value *out, const value *chain,
+                                                     const value *left, const value *right,
+                                                     const block_info *info,
+                                                     const gl_lookahead *ahead)
+{
+    compress(out, chain, left, right, *info, ahead);
+}
+
+static void set_iv(value *iv)
+{
+    for (uint32_t way = 0; way < WAYS; way++)
+        for (uint32_t i = 0; i < 8; i++)
+            iv->halves[way][i] = gl_halves_splat(gl_blake3_iv(i));
+}
 
 GL_INLINE void read_block(value message[2], gl_columns block, uint32_t columns)
 {
@@ -184,8 +189,8 @@ static void end_chunk(value *chain, value *stack, const value *iv, uint32_t chun
     for (uint32_t level = 0; !is_last || chunk >> level != 0; level++) {
         if (chunk >> level & 1) {
             uint32_t root = is_last && chunk >> level == 1 ? GL_BLAKE3_ROOT : 0;
-            compress(chain, iv, &stack[level], chain,
-                     &(block_info){0, GL_BLAKE3_BLOCK_BYTES, GL_BLAKE3_PARENT | root}, ahead);
+            compress_block(chain, iv, &stack[level], chain,
+                           &(block_info){0, GL_BLAKE3_BLOCK_BYTES, GL_BLAKE3_PARENT | root}, ahead);
         } else if (!is_last) {
             stack[level] = *chain;
             return;
@@ -226,19 +231,45 @@ static void absorb(goldleaf_digest *out, const gl_rows *rows, const gl_absorb *s
             uint32_t flags = (starts ? GL_BLAKE3_CHUNK_START : 0) |
                              (ends ? GL_BLAKE3_CHUNK_END : 0) |
                              (is_last && chunk == 0 ? GL_BLAKE3_ROOT : 0);
-            compress(chain, starts ? &iv : chain, &message[0], &message[1],
-                     &(block_info){chunk, 8 * columns, flags}, &ahead);
+            compress_block(chain, starts ? &iv : chain, &message[0], &message[1],
+                           &(block_info){chunk, 8 * columns, flags}, &ahead);
             if (ends)
                 end_chunk(chain, chain + 1, &iv, chunk, is_last, &ahead);
         }
-        if (end == step->width)
-            write_digests(out + offset, 1, chain, rows->count - offset);
+        if (end != step->width)
+            continue;
+        goldleaf_digest partial[BATCH];
+        bool is_whole = rows->count - offset >= BATCH;
+        write_digests(is_whole ? out + offset : partial, 1, chain);
+        if (!is_whole)
+            copy_digests(out + offset, 1, partial, rows->count - offset);
     }
 }
 
 /* ---- Trees ---- */
 
-static const block_info node_info = {0, GL_BLAKE3_BLOCK_BYTES, GL_BLAKE3_ONE_BLOCK};
+/* Writes the parents of children[0] and children[1]. Unless `above` is NULL, they also become the
+ * first or the second half of the children of the batch above. */
+GL_STEP void merge_batch(goldleaf_digest *out, uint64_t step, value above[2], uint64_t half,
+                         const value children[2], const gl_lookahead *ahead)
+{
+    value parents;
+    compress(&parents, NULL, &children[0], &children[1],
+             (block_info){0, GL_BLAKE3_BLOCK_BYTES, GL_BLAKE3_ONE_BLOCK}, ahead);
+    write_digests(out, step, &parents);
+    if (!above)
+        return;
+    GL_UNROLL
+    for (uint32_t i = 0; i < 8; i++) {
+#if WAYS == 1
+        above[half].halves[0][i] = parents.halves[0][i];
+#else
+        gl_halves x = parents.halves[0][i], y = parents.halves[1][i];
+        above[0].halves[half][i] = gl_halves_children(x, y, 0);
+        above[1].halves[half][i] = gl_halves_children(x, y, 1);
+#endif
+    }
+}
 
 /* The left children of the next batch, which usually share a line with the right ones, and the
  * parents of this one. */
@@ -252,28 +283,18 @@ GL_INLINE gl_lookahead children_after(const goldleaf_digest *left, uint64_t step
 
 static void merge(const gl_merge_job *job)
 {
-    value iv, left, right;
-    set_iv(&iv);
     for (uint64_t i = 0; i < job->count; i += BATCH) {
         uint64_t at = i * job->in_step, count = job->count - i;
-        gl_lookahead ahead =
-            children_after(job->left + at, job->in_step, job->out + i * job->out_step);
-        read_digests(&left, job->left + at, job->in_step, count);
-        read_digests(&right, job->right + at, job->in_step, count);
-        compress(&left, &iv, &left, &right, &node_info, &ahead);
-        write_digests(job->out + i * job->out_step, job->out_step, &left, count);
-    }
-}
-
-/* Deals two batches of consecutive nodes into left and right children. */
-GL_INLINE void deal(value *left, value *right, const value pair[2])
-{
-    for (uint32_t way = 0; way < WAYS; way++) {
-        const gl_halves *x = pair[2 * way / WAYS].halves[2 * way % WAYS];
-        const gl_halves *y = pair[(2 * way + 1) / WAYS].halves[(2 * way + 1) % WAYS];
-        for (uint32_t i = 0; i < 8; i++) {
-            left->halves[way][i] = gl_halves_children(x[i], y[i], 0);
-            right->halves[way][i] = gl_halves_children(x[i], y[i], 1);
+        goldleaf_digest *out = job->out + i * job->out_step, partial[BATCH];
+        gl_lookahead ahead = children_after(job->left + at, job->in_step, out);
+        value children[2];
+        read_digests(&children[0], job->left + at, job->in_step, count);
+        read_digests(&children[1], job->right + at, job->in_step, count);
+        if (count >= BATCH) {
+            merge_batch(out, job->out_step, NULL, 0, children, &ahead);
+        } else {
+            merge_batch(partial, 1, NULL, 0, children, &ahead);
+            copy_digests(out, job->out_step, partial, count);
         }
     }
 }
@@ -281,23 +302,20 @@ GL_INLINE void deal(value *left, value *right, const value pair[2])
 /* Depth first, so that a batch of nodes waits in lanes for its neighbour and is never read back. */
 static void fold(const gl_subtrees *job)
 {
-    value iv, left, right, waiting[GL_MAX_FOLDED_LEVELS][2];
-    set_iv(&iv);
+    value children[GL_MAX_FOLDED_LEVELS][2];
     for (uint64_t batch = 0; batch < job->count / (2 * (uint64_t)BATCH); batch++) {
-        const goldleaf_digest *children = job->level + job->first + 2 * batch * BATCH;
-        read_digests(&left, children, 2, BATCH);
-        read_digests(&right, children + 1, 2, BATCH);
+        const goldleaf_digest *bottom = job->level + job->first + 2 * batch * BATCH;
+        read_digests(&children[0][0], bottom, 2, BATCH);
+        read_digests(&children[0][1], bottom + 1, 2, BATCH);
         for (uint32_t up = 0;; up++) {
             uint64_t index = batch >> up;
-            value *parents = &waiting[up][index % 2];
+            bool is_top = up + 1 == job->n_levels;
             goldleaf_digest *out =
                 job->nodes + ((job->width + job->first) >> (up + 1)) + index * BATCH;
-            gl_lookahead ahead = children_after(children, 2, out);
-            compress(parents, &iv, &left, &right, &node_info, &ahead);
-            write_digests(out, 1, parents, BATCH);
-            if (index % 2 == 0 || up + 1 == job->n_levels)
+            gl_lookahead ahead = children_after(bottom, 2, out);
+            merge_batch(out, 1, is_top ? NULL : children[up + 1], index % 2, children[up], &ahead);
+            if (is_top || index % 2 == 0)
                 break;
-            deal(&left, &right, waiting[up]);
         }
     }
 }

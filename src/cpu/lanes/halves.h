@@ -6,11 +6,11 @@
  *   gl_lanes_store_quads(words, stride, x[4])   the inverse
  *   split(halves[2], words[GL_HALF_GROUPS])     the low halves, and the high ones
  *   unsplit(words[GL_HALF_GROUPS], halves[2])   the inverse
- *   children(x, y, side)                        items side, side + 2 ... of x followed by y
+ *   children(x, y, side)                        items side, side + 2 ... of x, then y; vectors only
  *   rotate(x, bits)                             to the right, by a constant
  *   GL_PIN(x)                                   stops the compiler from regrouping a sum across x
- *   GL_HALF_WAYS                                how many BLAKE3 states keep the units busy
- *   GL_HALF_SPILLS                              1 if they are far from fitting in registers
+ *   GL_HALF_WAYS                                how many BLAKE3 states keep the units busy: 2 with
+ * vectors GL_HALF_SPILLS                              1 if they are far from fitting in registers
  */
 #ifndef GL_HALVES_H
 #define GL_HALVES_H

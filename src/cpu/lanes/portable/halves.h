@@ -26,11 +26,6 @@ GL_INLINE void gl_halves_unsplit(gl_lanes words[1], const gl_halves halves[2])
     words[0] = gl_lanes_join(halves[0], halves[1]);
 }
 
-GL_INLINE gl_halves gl_halves_children(gl_halves x, gl_halves y, uint32_t side)
-{
-    return side ? y : x;
-}
-
 GL_INLINE gl_halves gl_halves_rotate(gl_halves x, uint32_t bits)
 {
     return x >> bits | x << (32 - bits);

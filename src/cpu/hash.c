@@ -6,6 +6,8 @@
 /* A task takes at most about this long, and a job has this many for each thread if it can. */
 #define TASK_NANOSECONDS 100000
 #define TASKS_PER_THREAD 4
+/* Rows so wide that one batch takes longer are hashed in slices, so the caller can still cancel. */
+#define SLICE_NANOSECONDS 15000000
 
 const gl_hash_kernels *gl_hash_kernels_for(goldleaf_isa isa, goldleaf_hash hash)
 {
@@ -21,12 +23,12 @@ typedef struct cost {
 } cost;
 
 static const cost costs[] = {
-    [GL_PERMUTATION_RESCUE_PRIME] = {10700, 2000, 1750, 0},
-    [GL_PERMUTATION_RPO] = {10700, 2000, 1750, 0},
-    [GL_PERMUTATION_RPX] = {5600, 1050, 920, 1},
+    [GL_PERMUTATION_RESCUE_PRIME] = {10700, 2000, 1830, 0},
+    [GL_PERMUTATION_RPO] = {10700, 2000, 1830, 0},
+    [GL_PERMUTATION_RPX] = {5600, 1080, 980, 1},
     [GL_PERMUTATION_POSEIDON2_12] = {1400, 270, 200, 4},
     [GL_PERMUTATION_POSEIDON2_8] = {1000, 200, 145, 4},
-    [GL_PERMUTATION_NONE] = {110, 13, 8, 2},
+    [GL_PERMUTATION_NONE] = {80, 13, 8, 3},
 };
 
 uint64_t gl_merge_nanoseconds(goldleaf_isa isa, goldleaf_hash hash)
@@ -98,15 +100,56 @@ static void absorb_task(const void *opaque, uint64_t index, uint32_t worker)
     job->tasks.kernels->absorb(job->out ? job->out + first : NULL, &rows, job->step);
 }
 
-goldleaf_status gl_cpu_absorb(gl_device *device, goldleaf_digest *out, goldleaf_matrix in,
-                              const gl_absorb *step)
+static goldleaf_status absorb_at_once(gl_cpu *cpu, goldleaf_digest *out, goldleaf_matrix in,
+                                      const gl_absorb *step)
 {
-    gl_cpu *cpu = gl_as_cpu(device);
     goldleaf_hash hash = step->options.hash;
     uint64_t row_nanoseconds =
         gl_divide_up(in.columns, GL_BLOCK_COLUMNS) * block_nanoseconds(cpu->isa, hash);
     absorb_job job = {split_items(cpu, hash, in.rows, row_nanoseconds), out, &in, step};
     return gl_parallel_for(cpu, job.tasks.n_threads, job.tasks.n_tasks, absorb_task, &job);
+}
+
+static goldleaf_status absorb_in_slices(gl_cpu *cpu, goldleaf_digest *out, goldleaf_matrix in,
+                                        gl_absorb step, uint64_t slice_columns)
+{
+    gl_call *call = cpu->device.call;
+    const double share_of_a_column = gl_split_step(call) / (double)in.columns;
+    for (uint64_t first = 0; first < in.columns; first += slice_columns) {
+        goldleaf_matrix slice = in;
+        slice.columns = gl_min(slice_columns, in.columns - first);
+        if (in.column_data)
+            slice.column_data += first;
+        else
+            slice.data += first * in.column_stride;
+        gl_next_step(call, share_of_a_column * (double)slice.columns);
+        GL_TRY(absorb_at_once(cpu, out, slice, &step));
+        step.first_column += slice.columns;
+    }
+    return GOLDLEAF_OK;
+}
+
+goldleaf_status gl_cpu_absorb(gl_device *device, goldleaf_digest *out, goldleaf_matrix in,
+                              const gl_absorb *step)
+{
+    gl_cpu *cpu = gl_as_cpu(device);
+    goldleaf_hash hash = step->options.hash;
+    uint64_t batch = gl_hash_kernels_for(cpu->isa, hash)->batch;
+    uint64_t slice_columns =
+        SLICE_NANOSECONDS / (batch * block_nanoseconds(cpu->isa, hash)) * GL_BLOCK_COLUMNS;
+    if (in.columns <= slice_columns)
+        return absorb_at_once(cpu, out, in, step);
+    if (step->states)
+        return absorb_in_slices(cpu, out, in, *step, slice_columns);
+
+    gl_absorb resumable = *step;
+    uint64_t n_words = gl_round_up(in.rows, GL_BLOCK_ROWS) * gl_state_words(hash, step->width);
+    resumable.states = gl_pool_take(device, n_words * sizeof *resumable.states);
+    if (!resumable.states)
+        return GOLDLEAF_ERROR_MEMORY;
+    goldleaf_status status = absorb_in_slices(cpu, out, in, resumable, slice_columns);
+    gl_pool_give(device, resumable.states);
+    return status;
 }
 
 void gl_cpu_absorb_tile(const gl_cpu *cpu, goldleaf_digest *out, const uint64_t *tile,

@@ -37,10 +37,8 @@ goldleaf_status gl_cpu_merkle(gl_device *device, goldleaf_digest *nodes,
     const goldleaf_hash_options hashing = {options->hash, options->constants};
     const gl_hash_kernels *kernels = gl_hash_kernels_for(cpu->isa, options->hash);
     const uint64_t nanoseconds = gl_merge_nanoseconds(cpu->isa, options->hash);
-    /* Each pass is a step of its own, within the share of the call that the tree has. */
     gl_call *call = device->call;
-    const double share_of_a_node = call->step_share / (double)(n_leaves - 1);
-    call->step_share = 0;
+    const double share_of_a_node = gl_split_step(call) / (double)(n_leaves - 1);
 
     const goldleaf_digest *level = leaves;
     for (uint64_t width = n_leaves; width > 1; level = nodes + width) {

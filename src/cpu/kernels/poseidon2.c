@@ -33,8 +33,8 @@ static const gl_constant constants_8[] = {GL_POSEIDON2_8_CONSTANTS(GL_AS_CONSTAN
 GL_INLINE void mix_four(gl_part x[4])
 {
     gl_part front = x[0] + x[1], back = x[2] + x[3], all = front + back;
-    gl_part with_1 = gl_part_scale_add(x[1], 1, 0, all),
-            with_3 = gl_part_scale_add(x[3], 1, 0, all);
+    gl_part with_1 = gl_part_scale_add(x[1], 1, 0, all);
+    gl_part with_3 = gl_part_scale_add(x[3], 1, 0, all);
     x[1] = gl_part_scale_add(x[2], 2, 0, with_1);
     x[3] = gl_part_scale_add(x[0], 2, 0, with_3);
     x[0] = with_1 + front;

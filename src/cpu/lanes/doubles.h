@@ -1,6 +1,6 @@
 /* GL_LANES doubles side by side, where the instruction set has vectors with a fused multiply-add.
  *
- * gl_doubles takes C's operators. Each doubles.h adds:
+ * gl_doubles takes C's operators. Each ISA/doubles.h adds:
  *   fma(a, b, c)         a * b + c, rounded once
  *   round(x)             the nearest integer
  *   gl_enter_nearest()   rounds to nearest with every trap masked, and returns the caller's mode
@@ -11,6 +11,10 @@
 #define GL_DOUBLES_H
 
 #include "lanes.h"
+
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+#error "goldleaf needs exact floating-point arithmetic: build it without -ffast-math or -Ofast"
+#endif
 
 typedef double gl_doubles __attribute__((vector_size(sizeof(gl_lanes))));
 

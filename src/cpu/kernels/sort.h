@@ -66,7 +66,7 @@ GL_INLINE uint64_t gl_digit_mask(gl_digit digit)
 /* How much a bin collects before it is written out: all bins together stay in the L2 cache. */
 GL_INLINE uint32_t gl_run_bytes(gl_digit digit)
 {
-    return (uint32_t)gl_min(1024, GL_SORT_LOCAL_BYTES / 2 >> digit.bits);
+    return (uint32_t)gl_min(2048, GL_SORT_LOCAL_BYTES / 2 >> digit.bits);
 }
 
 GL_INLINE uint64_t gl_item_load(const char *items, uint64_t index, uint64_t size)

@@ -1,242 +1,237 @@
-/* Sorts a bucket that fits the cache, with one scatter and no count.
- *
- * The top digit deals the items into columns of about 16. Neighbouring columns lie side by side, so
- * one sorting network (Batcher's odd-even merge sort, 1968) sorts a column in each lane.
- *
- * A column holds 32-bit tags. An item that is nothing but a 32-bit key is its own tag. Otherwise
- * the tag is the key's next bits above the item's index, which keeps the network stable. */
+/* Sorts a bucket that fits the cache, with one scatter and no count: the top digit deals a tag for
+ * each item into columns of about 16, which sorting networks finish. */
 #include "cpu/kernels/sort.h"
-#include "cpu/lanes/keys.h"
+#include "cpu/kernels/sort_network.h"
 
-#define LOG_MEAN_ROWS 4
-#define LOG_NETWORK_ROWS 5
-#define NETWORK_ROWS (1u << LOG_NETWORK_ROWS)
-#define MAX_ROWS 64
-#define MAX_COLUMNS (GL_SORT_MAX_LEAF >> LOG_MEAN_ROWS)
-#define ROW_PADDING 16 /* a cache line, so that a column's rows fall in different sets */
+#define LEAST_MEAN_HEIGHT 9 /* so the mean is below 18, and seldom is a column above 32 */
+#define MAX_HEIGHT 64
+#define MAX_COLUMNS (GL_SORT_MAX_LEAF / 16)
+#define MAX_GROUP_COLUMNS (2 * GL_KEY_LANES)
 #define LINE_BYTES 64
-#define AHEAD 3 /* pieces that are fetched before they are needed */
 
-/* The networks index only by constants. Sanitizers would take ten times as long to compile them. */
-#define UNSANITIZED __attribute__((no_sanitize("address", "undefined")))
+typedef enum tag_kind {
+    WHOLE_KEY, /* an item that is nothing but a 32-bit key */
+    LOW_HALF,  /* the same, where its column implies the high half */
+    INDEXED    /* the key's next bits above the item's index, which keeps the network stable */
+} tag_kind;
 
 typedef struct table {
     uint32_t ends[MAX_COLUMNS]; /* the index of each column's next tag */
-    uint32_t tags[MAX_ROWS * (MAX_COLUMNS + ROW_PADDING)];
+    char tags[MAX_HEIGHT * (MAX_COLUMNS * sizeof(uint32_t) + LINE_BYTES)];
     char items[GL_SORT_MAX_LEAF * sizeof(uint64_t)]; /* what the indices refer to */
 } table;
 _Static_assert(sizeof(table) <= GL_SORT_LOCAL_BYTES, "the table must fit the working space");
 
 typedef struct layout {
-    uint32_t columns, stride;
     gl_digit top;
-    uint32_t tag_shift; /* takes the bits below that digit to the top of 64 */
+    uint32_t
+        stride; /* tags in a row: a line more than the columns, to spread rows over the cache */
+    uint32_t common_high_half;
     uint32_t index_mask;
 } layout;
 
+GL_INLINE uint32_t tag_bytes(tag_kind kind)
+{
+    return kind == LOW_HALF ? 2 : 4;
+}
+
+GL_INLINE uint32_t group_columns(tag_kind kind)
+{
+    return (uint32_t)sizeof(gl_keys) / tag_bytes(kind);
+}
+
 /* False if the item's column is full. */
-GL_INLINE bool deal_item(table *dealt, layout shape, uint64_t item, uint32_t index, bool indexed)
+GL_INLINE bool deal_item(table *dealt, layout shape, uint64_t item, uint32_t index, tag_kind kind)
 {
     uint64_t column = gl_extract_field(item, gl_digit_mask(shape.top), shape.top.shift);
     uint32_t place = dealt->ends[column];
     dealt->ends[column] = place + shape.stride;
-    if (__builtin_expect(place >= MAX_ROWS * shape.stride, 0))
+    if (__builtin_expect(place >= MAX_HEIGHT * shape.stride, 0))
         return false;
-    dealt->tags[place] =
-        indexed ? ((uint32_t)(item << shape.tag_shift >> 32) & ~shape.index_mask) + index
-                : (uint32_t)item;
+    uint32_t tag = (uint32_t)item;
+    if (kind == INDEXED)
+        tag = ((uint32_t)(item << (64 - shape.top.shift) >> 32) & ~shape.index_mask) + index;
+    memcpy(dealt->tags + (uint64_t)place * tag_bytes(kind), &tag, tag_bytes(kind));
     return true;
 }
 
-/* False if a column overflows. Meanwhile fetches the next piece, and the output. */
-GL_INLINE bool deal(table *dealt, layout shape, const gl_leaf *leaf, const char *out, uint64_t size,
-                    bool indexed)
+/* Meanwhile fetches the next piece, and the output. */
+GL_INLINE bool deal_piece(table *dealt, layout shape, gl_items piece, uint32_t index,
+                          const char *ahead, const char *out, uint64_t size, tag_kind kind)
 {
-    for (uint32_t column = 0; column < shape.columns; column++)
-        dealt->ends[column] = column;
-    uint32_t done = 0, per_line = (uint32_t)(LINE_BYTES / size);
-    for (uint64_t piece = 0; piece < leaf->n_pieces; piece++) {
-        const char *in = leaf->pieces[piece].data, *end = in + leaf->pieces[piece].count * size;
-        const char *ahead = leaf->pieces[gl_min(piece + AHEAD, leaf->n_pieces - 1)].data;
-        for (; end - in >= LINE_BYTES; in += LINE_BYTES, ahead += LINE_BYTES, done += per_line) {
-            __builtin_prefetch(ahead, 0, 2);
-            __builtin_prefetch(out + done * size, 0, 2);
-            if (indexed)
-                memcpy(dealt->items + done * size, in, LINE_BYTES);
-            GL_UNROLL
-            for (unsigned i = 0; i < per_line; i++)
-                if (!deal_item(dealt, shape, gl_item_load(in, i, size), done + i, indexed))
-                    return false;
-        }
-        for (; in < end; in += size, done++) {
-            if (indexed)
-                memcpy(dealt->items + done * size, in, size);
-            if (!deal_item(dealt, shape, gl_item_load(in, 0, size), done, indexed))
+    const char *in = piece.data, *end = in + piece.count * size;
+    uint32_t per_line = (uint32_t)(LINE_BYTES / size);
+    for (; end - in >= LINE_BYTES; in += LINE_BYTES, ahead += LINE_BYTES, out += LINE_BYTES) {
+        __builtin_prefetch(ahead, 0, 2);
+        __builtin_prefetch(out, 0, 2);
+        GL_UNROLL
+        for (unsigned i = 0; i < per_line; i++)
+            if (!deal_item(dealt, shape, gl_item_load(in, i, size), index++, kind))
                 return false;
-        }
+    }
+    for (; in < end; in += size)
+        if (!deal_item(dealt, shape, gl_item_load(in, 0, size), index++, kind))
+            return false;
+    return true;
+}
+
+/* Not inlined, so that its loops have all the registers. */
+static __attribute__((noinline)) bool deal_any_piece(table *dealt, layout shape, gl_items piece,
+                                                     uint32_t index, const char *ahead,
+                                                     const char *out, tag_kind kind)
+{
+    if (kind == LOW_HALF)
+        return deal_piece(dealt, shape, piece, index, ahead, out, 4, LOW_HALF);
+    if (kind == WHOLE_KEY)
+        return deal_piece(dealt, shape, piece, index, ahead, out, 4, WHOLE_KEY);
+    return piece.size == 4 ? deal_piece(dealt, shape, piece, index, ahead, out, 4, INDEXED)
+                           : deal_piece(dealt, shape, piece, index, ahead, out, 8, INDEXED);
+}
+
+/* False if a column overflows. */
+static bool deal(table *dealt, layout shape, const gl_leaf *leaf, const char *out, tag_kind kind)
+{
+    for (uint32_t column = 0; column < 1u << shape.top.bits; column++)
+        dealt->ends[column] = column;
+    for (uint64_t i = 0, done = 0; i < leaf->n_pieces; i++) {
+        gl_items piece = leaf->pieces[i];
+        const char *ahead = leaf->pieces[gl_min(i + 1, leaf->n_pieces - 1)].data;
+        if (!deal_any_piece(dealt, shape, piece, (uint32_t)done, ahead, out + done * piece.size,
+                            kind))
+            return false;
+        if (kind == INDEXED)
+            memcpy(dealt->items + done * piece.size, piece.data, piece.count * piece.size);
+        done += piece.count;
     }
     return true;
 }
 
-/* Merges the sorted halves of x[first ... first + 2 * half - 1]. Rows from n_rows on stand for
- * the largest tag, so their comparators drop out. */
-GL_INLINE UNSANITIZED void merge_rows(gl_keys *x, unsigned first, unsigned log_half,
-                                      unsigned n_rows)
+/* Inserts the tags of a column that are past the network's reach. */
+static void finish_tall_column(char *out, const gl_columns *in, uint32_t column, uint32_t height,
+                               tag_kind kind)
 {
-    unsigned length = 2u << log_half;
-    GL_UNROLL
-    for (unsigned step = 0; step <= log_half; step++) {
-        unsigned distance = 1u << (log_half - step);
-        GL_UNROLL
-        for (unsigned i = 0; i < length; i++) {
-            unsigned low = first + i, high = low + distance;
-            if ((step == 0) == !(i & distance) && i + distance < length && high < n_rows) {
-                gl_keys least = gl_keys_min(x[low], x[high]);
-                x[high] = gl_keys_max(x[low], x[high]);
-                x[low] = least;
-            }
-        }
+    char *words = out + in->starts[column] * sizeof(uint32_t);
+    for (uint32_t row = GL_NETWORK_ROWS; row < height; row++) {
+        uint32_t tag = 0;
+        memcpy(&tag, in->tags + row * in->row_bytes + column * tag_bytes(kind), tag_bytes(kind));
+        if (kind == LOW_HALF)
+            tag |= in->first_prefix + column * in->prefix_step;
+        gl_item_store(words, row, sizeof tag, tag);
     }
+    gl_insertion_sort(words, GL_NETWORK_ROWS, height, sizeof(uint32_t), UINT32_MAX);
 }
 
-/* Loads and sorts eight rows. Lanes past a column's height take the largest tag. */
-GL_INLINE UNSANITIZED void sort_eight_rows(gl_keys *x, const uint32_t *tags, uint64_t stride,
-                                           gl_keys heights, unsigned first, unsigned n_rows)
+/* Sorts a vector's worth of columns into 32-bit words, and returns how many those are. */
+GL_INLINE GL_UNSANITIZED uint32_t sort_group(char *out, const table *dealt, layout shape,
+                                             uint32_t first, tag_kind kind)
 {
-    GL_UNROLL
-    for (unsigned row = first; row < first + 8; row++) {
-        x[row] = ~(gl_keys){0};
-        if (row < n_rows)
-            x[row] =
-                gl_keys_load(tags + row * stride) | (gl_keys)((gl_signed_keys)heights <= (int)row);
+    /* An end is height * stride + column. The product is too large by less than end / 2^24, and a
+     * row's padding leaves more slack than that. */
+    uint32_t reciprocal = (1u << 24) / shape.stride + 1, total = 0, tallest = 0;
+    uint32_t heights[MAX_GROUP_COLUMNS], starts[MAX_GROUP_COLUMNS];
+    uint16_t short_heights[MAX_GROUP_COLUMNS];
+    const uint32_t *ends = dealt->ends + first;
+    for (uint32_t column = 0; column < group_columns(kind); column++) {
+        heights[column] = ends[column] * reciprocal >> 24;
+        short_heights[column] = (uint16_t)heights[column];
+        tallest = heights[column] > tallest ? heights[column] : tallest;
     }
-    GL_UNROLL
-    for (unsigned row = first; row < first + 8; row += 2)
-        merge_rows(x, row, 0, n_rows);
-    merge_rows(x, first, 1, n_rows);
-    merge_rows(x, first + 4, 1, n_rows);
-    merge_rows(x, first, 2, n_rows);
-}
+    for (uint32_t column = 0; column < group_columns(kind); total += heights[column++])
+        starts[column] = total;
 
-/* Writes the first n_rows tags of each lane's column, sorted, from out[starts[lane]] on. Whole
- * vectors are stored, in an order in which later stores mend what earlier ones overran; up to
- * NETWORK_ROWS words past the last column are overwritten. */
-GL_INLINE UNSANITIZED void sort_rows(char *out, const uint32_t *starts, const uint32_t *tags,
-                                     uint64_t stride, gl_keys heights, unsigned n_rows)
-{
-    gl_keys x[NETWORK_ROWS];
-    sort_eight_rows(x, tags, stride, heights, 0, n_rows);
-    sort_eight_rows(x, tags, stride, heights, 8, n_rows);
-    merge_rows(x, 0, 3, n_rows);
-    if (n_rows > 16) {
-        sort_eight_rows(x, tags, stride, heights, 16, n_rows);
-        sort_eight_rows(x, tags, stride, heights, 24, n_rows);
-        merge_rows(x, 16, 3, n_rows);
-        merge_rows(x, 0, 4, n_rows);
-    }
-    GL_UNROLL
-    for (unsigned back = GL_KEY_LANES; back <= NETWORK_ROWS; back += GL_KEY_LANES) {
-        unsigned row = NETWORK_ROWS - back;
-        if (row >= n_rows)
-            continue;
-        gl_keys_transpose(x + row);
-        GL_UNROLL
-        for (unsigned lane = 0; lane < GL_KEY_LANES; lane++)
-            gl_keys_store(out + ((uint64_t)starts[lane] + row) * sizeof *tags, x[row + lane]);
-    }
-}
-
-/* Sorts GL_KEY_LANES columns into `out`, and returns how many tags they hold. */
-static UNSANITIZED uint32_t sort_columns(char *out, const table *dealt, layout shape,
-                                         uint32_t first)
-{
-    /* An end is height * stride + column; the quotient is exact for heights up to MAX_ROWS. */
-    uint32_t reciprocal = (1u << 24) / shape.stride + 1;
-    gl_keys heights = gl_keys_load(dealt->ends + first) * reciprocal >> 24;
-    uint32_t height[GL_KEY_LANES], starts[GL_KEY_LANES], total = 0, tallest = 0;
-    gl_keys_store(height, heights);
-    for (unsigned lane = 0; lane < GL_KEY_LANES; lane++) {
-        starts[lane] = total;
-        total += height[lane];
-        tallest = height[lane] > tallest ? height[lane] : tallest;
-    }
-
-    const uint32_t *tags = dealt->tags + first;
+    bool halves = kind == LOW_HALF;
+    gl_columns group = {
+        .tags = dealt->tags + first * tag_bytes(kind),
+        .row_bytes = shape.stride * tag_bytes(kind),
+        .heights = halves ? gl_keys_load(short_heights) : gl_keys_load(heights),
+        .starts = starts,
+        .first_prefix = shape.common_high_half | first << shape.top.shift % 32,
+        .prefix_step = 1u << shape.top.shift % 32,
+    };
     if (tallest <= 16)
-        sort_rows(out, starts, tags, shape.stride, heights, 16);
+        gl_sort_rows(out, &group, (gl_network){16, halves});
     else if (tallest <= 26)
-        sort_rows(out, starts, tags, shape.stride, heights, 26);
+        gl_sort_rows(out, &group, (gl_network){26, halves});
     else
-        sort_rows(out, starts, tags, shape.stride, heights, NETWORK_ROWS);
-
-    for (unsigned lane = 0; tallest > NETWORK_ROWS && lane < GL_KEY_LANES; lane++) {
-        char *column = out + starts[lane] * sizeof *tags;
-        for (uint32_t row = NETWORK_ROWS; row < height[lane]; row++)
-            gl_item_store(column, row, sizeof *tags, tags[row * shape.stride + lane]);
-        gl_insertion_sort(column, NETWORK_ROWS, height[lane], sizeof *tags, UINT32_MAX);
-    }
+        gl_sort_rows(out, &group, (gl_network){GL_NETWORK_ROWS, halves});
+    for (uint32_t column = 0; tallest > GL_NETWORK_ROWS && column < group_columns(kind); column++)
+        if (heights[column] > GL_NETWORK_ROWS)
+            finish_tall_column(out, &group, column, heights[column], kind);
     return total;
 }
 
-#define MAX_GROUP (GL_KEY_LANES * MAX_ROWS + NETWORK_ROWS)
-
-static __attribute__((noinline)) bool sort_keys(char *out, const gl_leaf *leaf, layout shape,
-                                                table *dealt)
+static GL_UNSANITIZED __attribute__((noinline)) uint32_t
+sort_columns(char *out, const table *dealt, layout shape, uint32_t first, tag_kind kind)
 {
-    if (!deal(dealt, shape, leaf, out, 4, false))
-        return false;
+    return kind == LOW_HALF ? sort_group(out, dealt, shape, first, LOW_HALF)
+                            : sort_group(out, dealt, shape, first, WHOLE_KEY);
+}
+
+/* The most words that sort_columns() writes. */
+#define MAX_GROUP_WORDS (MAX_GROUP_COLUMNS * MAX_HEIGHT + GL_NETWORK_ROWS)
+
+static void write_keys(char *out, const gl_leaf *leaf, layout shape, table *dealt, tag_kind kind)
+{
     uint64_t done = 0;
-    for (uint32_t column = 0; column < shape.columns; column += GL_KEY_LANES) {
-        bool has_room = done + MAX_GROUP <= leaf->count;
-        uint64_t n = sort_columns(has_room ? out + 4 * done : dealt->items, dealt, shape, column);
+    for (uint32_t first = 0; first < 1u << shape.top.bits; first += group_columns(kind)) {
+        bool has_room = done + MAX_GROUP_WORDS <= leaf->count;
+        uint64_t n =
+            sort_columns(has_room ? out + 4 * done : dealt->items, dealt, shape, first, kind);
         if (!has_room)
             memcpy(out + 4 * done, dealt->items, 4 * n);
         done += n;
     }
-    return true;
 }
 
-/* `tied`: the tags lack some of the keys' bits, so equal tags may leave neighbours out of order. */
-GL_INLINE bool sort_indexed(char *out, const gl_leaf *leaf, layout shape, table *dealt, bool tied,
-                            uint64_t size)
+GL_INLINE void write_indexed(char *out, const gl_leaf *leaf, layout shape, const table *dealt,
+                             uint64_t size)
 {
-    if (!deal(dealt, shape, leaf, out, size, true))
-        return false;
-    for (uint32_t column = 0; column < shape.columns; column += GL_KEY_LANES) {
-        uint32_t tags[MAX_GROUP];
-        uint64_t n = sort_columns((char *)tags, dealt, shape, column);
+    /* Tags that lack some of the key's bits may tie, and leave neighbours out of order. */
+    bool may_tie = shape.top.shift + gl_log2(shape.index_mask) >= 32;
+    for (uint32_t first = 0; first < 1u << shape.top.bits; first += group_columns(INDEXED)) {
+        uint32_t tags[MAX_GROUP_WORDS];
+        uint64_t n = sort_columns((char *)tags, dealt, shape, first, INDEXED);
 #pragma GCC unroll 4
         for (uint64_t i = 0; i < n; i++)
             gl_item_store(out, i, size,
                           gl_item_load(dealt->items, tags[i] & shape.index_mask, size));
-        if (tied)
+        if (may_tie)
             gl_insertion_sort(out, 1, n, size, leaf->key_mask);
         out += n * size;
     }
-    return true;
+}
+
+static tag_kind choose_tags(const gl_leaf *leaf, gl_digit top)
+{
+    if (leaf->pieces->size == 8 || leaf->varying & ~leaf->key_mask)
+        return INDEXED;
+    return top.shift <= 16 && top.bits > GL_LOG_KEY_LANES ? LOW_HALF : WHOLE_KEY;
 }
 
 static bool sort(char *out, const gl_leaf *leaf, void *local)
 {
-    /* Columns of 9 to 18 items, unless that leaves lanes empty. */
-    uint32_t log_columns = gl_log2(gl_max(leaf->count / 9, GL_KEY_LANES));
+    uint32_t log_columns = gl_log2(gl_max(leaf->count / LEAST_MEAN_HEIGHT, GL_KEY_LANES));
     uint32_t key_bits = gl_log2(leaf->varying & leaf->key_mask) + 1;
     if (key_bits <= log_columns)
         return false;
-    uint32_t rest_bits = key_bits - log_columns, index_bits = gl_log2(leaf->count) + 1;
+    gl_digit top = {key_bits - log_columns, log_columns};
+    tag_kind kind = choose_tags(leaf, top);
+    uint64_t any_item = gl_item_load(leaf->pieces->data, 0, leaf->pieces->size);
     layout shape = {
-        .columns = 1u << log_columns,
-        .stride = (1u << log_columns) + ROW_PADDING,
-        .top = {rest_bits, log_columns},
-        .tag_shift = 64 - rest_bits,
-        .index_mask = (1u << index_bits) - 1,
+        .top = top,
+        .stride = (1u << log_columns) + LINE_BYTES / tag_bytes(kind),
+        .common_high_half = (uint32_t)(any_item & ~gl_digit_mask(top)) & 0xFFFF0000,
+        .index_mask = (2u << gl_log2(leaf->count)) - 1,
     };
-    bool tied = rest_bits + index_bits > 32;
-    if (leaf->pieces->size == 8)
-        return sort_indexed(out, leaf, shape, local, tied, 8);
-    if (leaf->varying & ~leaf->key_mask)
-        return sort_indexed(out, leaf, shape, local, tied, 4);
-    return sort_keys(out, leaf, shape, local);
+    if (!deal(local, shape, leaf, out, kind))
+        return false;
+    if (kind != INDEXED)
+        write_keys(out, leaf, shape, local, kind);
+    else if (leaf->pieces->size == 4)
+        write_indexed(out, leaf, shape, local, 4);
+    else
+        write_indexed(out, leaf, shape, local, 8);
+    return true;
 }
 
 const gl_sort_leaf_kernels GL_KERNELS(gl_sort_leaf_kernels) = {sort};

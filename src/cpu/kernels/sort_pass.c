@@ -204,8 +204,7 @@ static void close_stage(stage *staged, uint64_t size)
 static void scatter_staged(char *out, const uint64_t *starts, gl_items in, gl_digit digit,
                            void *local)
 {
-    stage staged;
-    staged.chains = (gl_chains){0};
+    stage staged = {0};
     for (uint64_t bin = 0; bin < gl_two_to(digit.bits); bin++)
         staged.out[bin] = out + starts[bin] * in.size;
     open_stage(&staged, digit, in.size, local);
@@ -216,8 +215,7 @@ static void scatter_staged(char *out, const uint64_t *starts, gl_items in, gl_di
 static uint64_t scatter_chained(gl_chains out, gl_items in, gl_digit digit, uint64_t model,
                                 void *local)
 {
-    stage staged;
-    staged.chains = out;
+    stage staged = {.chains = out};
     for (uint64_t bin = 0; bin < gl_two_to(digit.bits); bin++) {
         staged.out[bin] = out.runs + bin * gl_run_bytes(digit);
         out.counts[bin] = 0;

@@ -2,6 +2,7 @@
  *
  * gl_keys takes C's operators. Each keys.h adds:
  *   min(a, b), max(a, b)          unsigned
+ *   min_halves, max_halves(a, b)  the same, of each 16-bit half
  *   zip_lower, zip_upper(a, b)    interleave that half of each 128 bits; not in portable C
  */
 #ifndef GL_KEYS_H
@@ -22,6 +23,7 @@
 #define GL_KEY_LANES (1u << GL_LOG_KEY_LANES)
 
 typedef int32_t gl_signed_keys __attribute__((vector_size(sizeof(gl_keys))));
+typedef int16_t gl_signed_halves __attribute__((vector_size(sizeof(gl_keys))));
 
 /* The bits of `word` under `mask`, which is one run of ones from bit `shift` up. */
 GL_INLINE uint64_t gl_extract_field(uint64_t word, uint64_t mask, uint32_t shift)

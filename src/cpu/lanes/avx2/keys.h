@@ -13,6 +13,16 @@ GL_INLINE gl_keys gl_keys_max(gl_keys a, gl_keys b)
     return (gl_keys)_mm256_max_epu32((__m256i)a, (__m256i)b);
 }
 
+GL_INLINE gl_keys gl_keys_min_halves(gl_keys a, gl_keys b)
+{
+    return (gl_keys)_mm256_min_epu16((__m256i)a, (__m256i)b);
+}
+
+GL_INLINE gl_keys gl_keys_max_halves(gl_keys a, gl_keys b)
+{
+    return (gl_keys)_mm256_max_epu16((__m256i)a, (__m256i)b);
+}
+
 GL_INLINE gl_lanes gl_keys_zip_lower(gl_keys a, gl_keys b)
 {
     return (gl_lanes)_mm256_unpacklo_epi32((__m256i)a, (__m256i)b);

@@ -13,6 +13,16 @@ GL_INLINE gl_keys gl_keys_max(gl_keys a, gl_keys b)
     return (gl_keys)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b);
 }
 
+GL_INLINE gl_keys gl_keys_min_halves(gl_keys a, gl_keys b)
+{
+    return (gl_keys)vminq_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+
+GL_INLINE gl_keys gl_keys_max_halves(gl_keys a, gl_keys b)
+{
+    return (gl_keys)vmaxq_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+
 GL_INLINE gl_lanes gl_keys_zip_lower(gl_keys a, gl_keys b)
 {
     return (gl_lanes)vzip1q_u32((uint32x4_t)a, (uint32x4_t)b);

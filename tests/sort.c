@@ -23,6 +23,7 @@ typedef enum distribution {
     UNEVEN,    /* some values of the top bits are three times as likely as others */
     NEAR_TIES, /* keys that differ in their top and bottom bits only */
     OUTLIER,   /* one large key, which a sample misses */
+    STRAYS,    /* byte-sized keys, but for one early and one midway, each with bits of its own */
     EDGE_WORDS,
     N_DISTRIBUTIONS
 } distribution;
@@ -82,6 +83,8 @@ static uint64_t make_key(fixture *t, sort_case what, uint64_t index)
         return word & ~(largest >> 14 & ~UINT64_C(3));
     case OUTLIER:
         return index == 1 ? largest : word >> 4;
+    case STRAYS:
+        return index == 1 ? largest << 24 : index == what.count / 2 + 1 ? 0xFF00 : word % 256;
     case EDGE_WORDS:
         return random_edge(t);
     default:
@@ -261,7 +264,8 @@ TEST_ON(ON_EVERY_DEVICE, long_arrays_of_awkward_keys)
         {GOLDLEAF_SORT_U32, 600011, 29, UNIFORM},    {GOLDLEAF_SORT_U64, 300007, 0, LOG_UNIFORM},
         {GOLDLEAF_SORT_PAIRS, 300007, 0, BYTES},     {GOLDLEAF_SORT_U32, 600011, 0, UNIFORM},
         {GOLDLEAF_SORT_PAIRS, 300007, 0, ASCENDING}, {GOLDLEAF_SORT_U32, 2200003, 0, UNEVEN},
-        {GOLDLEAF_SORT_PAIRS, 300007, 0, EQUAL},     {GOLDLEAF_SORT_U64, 300007, 0, NEAR_TIES},
+        {GOLDLEAF_SORT_PAIRS, 300007, 0, EQUAL},     {GOLDLEAF_SORT_U32, 600011, 0, STRAYS},
+        {GOLDLEAF_SORT_U64, 300007, 0, NEAR_TIES},
     };
     for (size_t i = 0; i < by_size(t, 0, 3, COUNT_OF(cases), COUNT_OF(cases)); i++) {
         sort_case what = cases[i];

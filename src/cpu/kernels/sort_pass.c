@@ -123,16 +123,18 @@ typedef struct stage {
     char *out[GL_SORT_MAX_BINS];
 } stage;
 
-/* `out` has been set. */
-static void open_stage(stage *staged, gl_digit digit, uint64_t size, void *local)
+static void open_stage(stage *staged, gl_digit digit, void *local)
 {
     staged->runs = local;
     staged->run_bytes = gl_run_bytes(digit);
     staged->n_chained = staged->n_bins = 1u << digit.bits;
-    for (uint32_t bin = 0; bin < staged->n_bins; bin++) {
-        staged->first[bin] = (uint16_t)((uintptr_t)staged->out[bin] & (LINE_BYTES - size));
-        staged->next[bin] = bin * staged->run_bytes + staged->first[bin];
-    }
+}
+
+static void open_bin(stage *staged, uint32_t bin, char *out, uint64_t size)
+{
+    staged->out[bin] = out;
+    staged->first[bin] = (uint16_t)((uintptr_t)out & (LINE_BYTES - size));
+    staged->next[bin] = bin * staged->run_bytes + staged->first[bin];
 }
 
 /* Writes what the bin holds. Pairs that straddle lines cannot be streamed. */
@@ -205,9 +207,9 @@ static void scatter_staged(char *out, const uint64_t *starts, gl_items in, gl_di
                            void *local)
 {
     stage staged = {0};
-    for (uint64_t bin = 0; bin < gl_two_to(digit.bits); bin++)
-        staged.out[bin] = out + starts[bin] * in.size;
-    open_stage(&staged, digit, in.size, local);
+    open_stage(&staged, digit, local);
+    for (uint32_t bin = 0; bin < staged.n_bins; bin++)
+        open_bin(&staged, bin, out + starts[bin] * in.size, in.size);
     stage_items(&staged, in, digit);
     close_stage(&staged, in.size);
 }
@@ -216,11 +218,11 @@ static uint64_t scatter_chained(gl_chains out, gl_items in, gl_digit digit, uint
                                 void *local)
 {
     stage staged = {.chains = out};
-    for (uint64_t bin = 0; bin < gl_two_to(digit.bits); bin++) {
-        staged.out[bin] = out.runs + bin * gl_run_bytes(digit);
+    open_stage(&staged, digit, local);
+    for (uint32_t bin = 0; bin < staged.n_bins; bin++) {
+        open_bin(&staged, bin, out.runs + bin * staged.run_bytes, in.size);
         out.counts[bin] = 0;
     }
-    open_stage(&staged, digit, in.size, local);
     uint64_t varying = 0;
     for (uint64_t done = 0; done < in.count; done += BLOCK_ITEMS) {
         stage_items(&staged, block_at(in, done), digit);

@@ -3,6 +3,8 @@
 #include "backend.h"
 #include "support/views.h"
 
+#include <fenv.h>
+
 enum {
     BATCH = GL_BLOCK_ROWS
 };
@@ -137,8 +139,12 @@ static void check_sponge(fixture *t, goldleaf_hash hash)
 
     find_capacities(t, bench);
     for (uint64_t batch = 0; batch < batch_count(t); batch++) {
+        const int modes[] = {FE_DOWNWARD, FE_TONEAREST, FE_UPWARD, FE_TOWARDZERO};
         bench->step.options.constants = (goldleaf_constants)(batch % 3);
+        /* Under the caller's rounding, only such inputs would break the bounds of the doubles. */
+        assert_int_equal(fesetround(modes[batch % COUNT_OF(modes)]), 0);
         check_batch(t, bench);
+        fesetround(FE_TONEAREST);
     }
     if (t->is_gpu)
         destroy_device(bench->device);

@@ -27,7 +27,10 @@ static void check_lde(fixture *t, uint64_t rows, uint64_t columns, uint64_t blow
 {
     struct array *mark = t->arrays;
     goldleaf_lde_options options = random_options(t);
-    uint64_t count = rows * columns, *values = random_words(t, count);
+    uint64_t count = rows * columns;
+    uint64_t *values = random_below(t, 2)
+                           ? random_words(t, count)
+                           : trace_with_edge_values(t, rows, columns, to.form, options);
     uint64_t *want = new_words(t, count * blowup), *coefficients = new_words(t, count);
     ref_lde(want, coefficients, values, rows, columns, blowup, options);
 

@@ -186,6 +186,21 @@ TEST_ON(ON_EVERY_ISA, edge_words_between_the_passes)
     }
 }
 
+/* An output is left unreduced only where it is below 2^32, as a value or in Montgomery form. */
+TEST_ON(ON_EVERY_ISA, outputs_that_are_edge_words)
+{
+    for (uint64_t i = 0; i < by_size(t, 6, 32, 128, 1000); i++) {
+        uint64_t rows = UINT64_C(1) << random_below(t, by_size(t, 11, 9, 11, 15));
+        uint64_t columns = 1 + random_below(t, 9);
+        goldleaf_ntt_options options = random_options(t), undo = options;
+        undo.inverse = !options.inverse;
+        view_kind from = random_view_kind(t), to = random_view_kind(t);
+        uint64_t *values = edge_values(t, rows * columns, to.form);
+        ref_ntt(values, values, rows, columns, undo);
+        check_ntt(t, values, rows, columns, options, from, &to);
+    }
+}
+
 /* Checks each value of one algorithm, then the others against it, and the way back. */
 static void check_large(fixture *t, uint64_t rows, uint64_t columns, bool every_algorithm)
 {

@@ -7,6 +7,29 @@ uint64_t random_shift(fixture *t)
     return shift == GOLDLEAF_MODULUS ? 0 : shift;
 }
 
+uint64_t *edge_values(fixture *t, uint64_t count, goldleaf_form form)
+{
+    uint64_t factor = form == GOLDLEAF_FORM_MONTGOMERY ? ref_inverse(UINT32_MAX) : 1;
+    uint64_t *values = new_words(t, count);
+    for (uint64_t i = 0; i < count; i++)
+        values[i] = ref_mul(random_edge(t), factor);
+    return values;
+}
+
+uint64_t *trace_with_edge_values(fixture *t, uint64_t rows, uint64_t columns, goldleaf_form form,
+                                 goldleaf_lde_options options)
+{
+    uint64_t *trace = edge_values(t, rows * columns, form);
+    goldleaf_ntt_options from_coset = {options.convention, .inverse = true,
+                                       .coset_shift =
+                                           options.coset_shift ? options.coset_shift : 7};
+    ref_ntt(trace, trace, rows, columns, from_coset);
+    if (!options.from_coefficients)
+        ref_ntt(trace, trace, rows, columns,
+                (goldleaf_ntt_options){.convention = options.convention});
+    return trace;
+}
+
 uint64_t *geometric_columns(fixture *t, uint64_t rows, uint64_t columns)
 {
     uint64_t *words = new_words(t, rows * columns);

@@ -7,6 +7,13 @@
 /* 0 (the default) or any word that is not 0 mod p. */
 uint64_t random_shift(fixture *t);
 
+/* Values whose words in the given form are random_edge(). */
+uint64_t *edge_values(fixture *t, uint64_t count, goldleaf_form form);
+
+/* A trace whose extension has edge_values() on its first coset. */
+uint64_t *trace_with_edge_values(fixture *t, uint64_t rows, uint64_t columns, goldleaf_form form,
+                                 goldleaf_lde_options options);
+
 /* A packed matrix whose columns are 1, a, a^2 ..., each with a random a. Two rows or more. */
 uint64_t *geometric_columns(fixture *t, uint64_t rows, uint64_t columns);
 

@@ -111,12 +111,16 @@ model make_model(fixture *t, uint64_t rows, uint64_t columns, goldleaf_commit_op
     note_model(t, &made);
 
     goldleaf_context *cpu = cpu_context();
-    if (n * columns <= by_size(t, 1 << 11, 1 << 11, 1 << 13, 1 << 18))
-        ref_lde(made.extension, made.coefficients, made.trace, rows, columns, blowup,
-                (goldleaf_lde_options){options.convention, .coset_shift = options.coset_shift,
-                                       .from_coefficients = options.from_coefficients});
-    else
+    goldleaf_lde_options lde = {options.convention, .coset_shift = options.coset_shift,
+                                .from_coefficients = options.from_coefficients};
+    if (n * columns <= by_size(t, 1 << 11, 1 << 11, 1 << 13, 1 << 18)) {
+        /* Small values on their way to the hash are those that could be left unreduced. */
+        if (random_below(t, 2))
+            made.trace = trace_with_edge_values(t, rows, columns, GOLDLEAF_FORM_PLAIN, lde);
+        ref_lde(made.extension, made.coefficients, made.trace, rows, columns, blowup, lde);
+    } else {
         extend_by_steps(t, cpu, &made);
+    }
     if (n * ((columns + 7) / 8) <= affordable_blocks(t, options.hash))
         ref_hash_rows(options.hash, made.nodes + n, made.extension, n, columns);
     else

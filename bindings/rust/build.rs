@@ -14,7 +14,12 @@ fn main() {
     }
 
     let cuda = cfg!(feature = "cuda");
+    // Some provers are faster with `-C no-vectorize-loops`, which must not reach the kernels.
+    let mut compiler = cc::Build::new();
+    compiler.inherit_rustflags(false);
     let build = cmake::Config::new("c")
+        .init_c_cfg(compiler.clone())
+        .init_cxx_cfg(compiler)
         .profile("Release") // even for `cargo test`: unoptimised kernels are of no use
         .define("GOLDLEAF_CLI", "OFF")
         .define("GOLDLEAF_CUDA", if cuda { "ON" } else { "OFF" })

@@ -1,7 +1,7 @@
 use std::ffi::CStr;
 use std::{array, fmt, ptr};
 
-use crate::matrix::reserve;
+use crate::memory::reserve;
 use crate::{Context, Error, Hash, Matrix, Result, ffi};
 
 /// 32 bytes, as little-endian words: four field elements, except with BLAKE3. It prints as hex.

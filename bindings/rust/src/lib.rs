@@ -26,6 +26,7 @@ mod error;
 mod ffi;
 mod hash;
 mod matrix;
+mod memory;
 mod sort;
 mod transform;
 mod tree;

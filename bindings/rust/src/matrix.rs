@@ -1,7 +1,8 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::{Error, ErrorKind, Result, ffi};
+use crate::memory::reserve;
+use crate::{Error, Result, ffi};
 
 /// A borrowed matrix of field elements.
 ///
@@ -176,15 +177,4 @@ impl<T> Output<T> {
         }
         self.blocks
     }
-}
-
-/// An empty vector with room for `rows * width` items. Too large a request is an error, where
-/// `Vec::with_capacity` would abort.
-pub(crate) fn reserve<T>(rows: usize, width: usize) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(rows.saturating_mul(width)).map_err(|_| {
-        let size = size_of::<T>();
-        Error::new(ErrorKind::Memory, format!("no memory for {rows} x {width} x {size} bytes"))
-    })?;
-    Ok(items)
 }

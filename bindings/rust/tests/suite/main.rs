@@ -1,6 +1,8 @@
 //! goldleaf against the published provers. It is one program, since each would compile them anew.
 
 mod api;
+#[cfg(feature = "cuda")]
+mod gpu;
 mod plonky3;
 mod random;
 mod winterfell;

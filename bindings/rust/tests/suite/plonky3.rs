@@ -41,7 +41,7 @@ fn matrix(rng: &mut Rng, rows: usize, columns: usize) -> Dense {
 macro_rules! proof_test {
     ($test:ident, $hash:ident, $expected:expr) => {
         #[test]
-        fn $test() {
+        pub fn $test() {
             use $hash::{ours, stock};
 
             assert_eq!(ours::mmcs(0).hash(), $expected);
@@ -123,7 +123,7 @@ fn transforms(
 }
 
 #[test]
-fn transforms_of_random_shapes_are_equal() {
+pub fn transforms_of_random_shapes_are_equal() {
     for mut rng in cases(40) {
         let (rows, columns, added_bits) = (1 << rng.u32(..8), rng.usize(1..20), rng.usize(..4));
         let (input, shift) = (matrix(&mut rng, rows, columns), Goldilocks::new(rng.u64(1..)));
@@ -157,7 +157,7 @@ where
 }
 
 #[test]
-fn trees_over_matrices_of_several_heights_are_equal() {
+pub fn trees_over_matrices_of_several_heights_are_equal() {
     for mut rng in cases(60) {
         let tallest: usize = if rng.bool() { 1 << rng.u32(..7) } else { rng.usize(1..70) };
         let depth = tallest.next_power_of_two().ilog2() as usize;
@@ -262,7 +262,7 @@ where
 }
 
 #[test]
-fn batches_of_any_shapes_and_shifts_commit_alike() {
+pub fn batches_of_any_shapes_and_shifts_commit_alike() {
     for (case, mut rng) in cases(24).enumerate() {
         let (same_shape, same_shift) = (case % 3 != 0, case % 2 == 0);
         let mut draw = || (rng.usize(1..6), rng.usize(1..12), Goldilocks::new(rng.u64(1..)));

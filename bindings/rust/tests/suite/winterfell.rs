@@ -40,7 +40,7 @@ fn assert_same_proof<H: Hasher + Sync>(trace: &CubesTrace, options: &ProofOption
 }
 
 #[test]
-fn proofs_are_identical_in_every_field() {
+pub fn proofs_are_identical_in_every_field() {
     for extension in [FieldExtension::None, FieldExtension::Quadratic, FieldExtension::Cubic] {
         for aux_width in [0, 3] {
             let trace = CubesTrace::new(32, 9, aux_width);
@@ -51,7 +51,7 @@ fn proofs_are_identical_in_every_field() {
 }
 
 #[test]
-fn proofs_are_identical_with_partitions() {
+pub fn proofs_are_identical_with_partitions() {
     let trace = CubesTrace::new(16, 20, 8);
     for (partitions, rate) in [(1, 8), (2, 8), (4, 8), (4, 1), (16, 1), (2, 64)] {
         let options = options(FieldExtension::Quadratic).with_partitions(partitions, rate);
@@ -155,7 +155,7 @@ fn assert_same_segments<E: FieldElement<BaseField = BaseElement>, H: Hasher + Sy
 }
 
 #[test]
-fn segments_of_random_shapes_are_equal() {
+pub fn segments_of_random_shapes_are_equal() {
     for mut rng in cases(12) {
         let partitions = PartitionOptions::new(
             if rng.bool() { 1 } else { rng.usize(2..=16) },
@@ -209,7 +209,7 @@ fn assert_same_tree<H: Hasher>(rng: &mut Rng) {
 }
 
 #[test]
-fn trees_have_the_same_openings_and_errors() {
+pub fn trees_have_the_same_openings_and_errors() {
     for mut rng in cases(24) {
         assert_same_tree::<Rp64_256>(&mut rng);
         assert_same_tree::<Blake3>(&mut rng);

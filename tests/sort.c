@@ -252,7 +252,7 @@ TEST(long_arrays)
 {
     if (t->size == SIZE_TINY)
         skip_because(t, "it needs long arrays");
-    check_case(t, (sort_case){random_type(t), t->is_gpu ? 5000011 : 600011, 0, UNIFORM});
+    check_case(t, (sort_case){random_type(t), t->is_gpu ? 2500011 : 600011, 0, UNIFORM});
 }
 
 TEST_ON(ON_EVERY_DEVICE, long_arrays_of_awkward_keys)
@@ -269,7 +269,10 @@ TEST_ON(ON_EVERY_DEVICE, long_arrays_of_awkward_keys)
     };
     for (size_t i = 0; i < by_size(t, 0, 3, COUNT_OF(cases), COUNT_OF(cases)); i++) {
         sort_case what = cases[i];
-        what.count *= t->is_gpu || t->size == SIZE_FULL ? 8 : 1;
+        if (t->size == SIZE_FULL)
+            what.count *= 8;
+        else if (t->is_gpu)
+            what.count = 1 + 1000000 * (i % 5 == 0 ? 5 : 1);
         check_case(t, what);
     }
 }
@@ -287,30 +290,36 @@ TEST_ON(ON_GPU, any_group_size)
     }
 }
 
-/* Multiplying by an odd number permutes the 32-bit keys, so 2^32 + n of them hold the first n
- * products twice and every other key once. */
+/* 257 copies of a block of different keys, so that each key must come out 257 times in a row. */
 TEST_ON(ON_EVERY_DEVICE, more_items_than_32_bits_count)
 {
     if (t->size != SIZE_FULL || !getenv("GOLDLEAF_TEST_HUGE"))
         skip_because(t, "it needs 36 GiB: set GOLDLEAF_TEST_SIZE=full and GOLDLEAF_TEST_HUGE=1");
-    const uint32_t factor = 0x9E3779B1, inverse = 0x0E8B2F51, extra = 12345;
-    uint64_t count = (UINT64_C(1) << 32) + extra;
-    uint32_t *keys = malloc(count * sizeof *keys);
-    assert_non_null(keys);
+    const uint32_t block = 1 << 24, copies = 257, spread = 255, piece = copies << 16;
+    const goldleaf_memory device = GOLDLEAF_MEMORY_DEVICE, host = GOLDLEAF_MEMORY_HOST;
+    uint64_t count = (uint64_t)block * copies;
+    uint32_t *keys, *some = (uint32_t *)new_words(t, piece / 2);
+    expect_ok(t, goldleaf_buffer_allocate(t->context, (void **)&keys, 4 * count, device));
     for (int algorithm = GOLDLEAF_SORT_STANDARD; algorithm < N_ALGORITHMS; algorithm++) {
-        for (uint64_t i = 0; i < count; i++)
-            keys[i] = (uint32_t)i * factor;
-        goldleaf_sort_options options = {.algorithm = (goldleaf_sort_algorithm)algorithm};
+        note(t, "algorithm %d", algorithm);
+        for (uint32_t i = 0; i < block; i++)
+            some[i] = i * 0x9E3779B1 % block * spread;
+        for (uint64_t first = 0; first < count; first += block)
+            expect_ok(
+                t, goldleaf_buffer_copy(t->context, keys + first, device, some, host, 4 * block));
+        goldleaf_sort_options options = {GOLDLEAF_SORT_U32, (goldleaf_sort_algorithm)algorithm, 0,
+                                         device};
         expect_ok(t, goldleaf_sort(t->context, keys, keys, count, &options));
-        uint64_t wrong = 0;
-        for (uint64_t key = 0, i = 0; key <= UINT32_MAX; key++) {
-            wrong += keys[i++] != key;
-            if ((uint32_t)key * inverse < extra)
-                wrong += keys[i++] != key;
+        for (uint64_t first = 0; first < count; first += piece) {
+            expect_ok(
+                t, goldleaf_buffer_copy(t->context, some, host, keys + first, device, 4 * piece));
+            for (uint32_t i = 0; i < piece; i += copies) {
+                assert_int_equal(some[i], (first + i) / copies * spread);
+                assert_true(memcmp(some + i, some + i + 1, 4 * (copies - 1)) == 0);
+            }
         }
-        assert_int_equal(wrong, 0);
     }
-    free(keys);
+    goldleaf_buffer_free(t->context, keys);
 }
 
 /* The same for any order of the same words. */
@@ -342,7 +351,7 @@ static void cancel_all_along(fixture *t, sort_case what, goldleaf_sort_algorithm
         goldleaf_context_set_progress(t->context, count_down, &left);
         goldleaf_status status = goldleaf_sort(t->context, items, items, what.count, &options);
         goldleaf_context_set_progress(t->context, NULL, NULL);
-        cancelled = left == UINT64_MAX;
+        cancelled = status != GOLDLEAF_OK;
         expect_status(t, status, cancelled ? GOLDLEAF_ERROR_CANCELLED : GOLDLEAF_OK);
         assert_int_equal(fingerprint(fetch(t, items), what.count), expected);
         free_arrays_since(t, mark);

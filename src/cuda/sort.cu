@@ -20,7 +20,7 @@ template <> struct shapes<uint32_t> {
 template <> struct shapes<uint64_t> {
     typedef gl_tile<uint64_t, 256, 16, 4> small;
     typedef gl_tile<uint64_t, 256, 24, 3> medium;
-    typedef gl_tile<uint64_t, 384, 24, 2> large;
+    typedef gl_tile<uint64_t, 1024, 16, 1> large;
     typedef gl_tile<uint64_t, 256, 24, 2> counted;
 };
 
@@ -132,10 +132,9 @@ static goldleaf_status sort_onesweep(const sorter<Item> &job)
             sweep.starts = index ? totals->carried[index % 2] : totals->starts[number];
             sweep.next_starts = totals->carried[(index + 1) % 2];
             sweep.may_reorder = number == 0 && key_mask == ~(Item)0;
-            sweep.tiles_ahead = 0;
-            GL_TRY(gl_cuda_launch(cuda, gl_sort_sweep<Tile, 4>,
-                                  gl_divide_up(sweep.count, Tile::size), Tile::threads,
-                                  sizeof(typename Tile::shared), sweep));
+            sweep.tiles_ahead = multiprocessors / 4;
+            GL_TRY(gl_cuda_launch(cuda, gl_sort_sweep<Tile>, gl_divide_up(sweep.count, Tile::size),
+                                  Tile::threads, sizeof(typename Tile::shared), sweep));
         }
         return GOLDLEAF_OK;
     };
@@ -149,6 +148,19 @@ static goldleaf_status sort_one_tile(const sorter<Item> &job)
                           sizeof(typename Tile::shared), job.out, job.in, job.count, job.bits);
 }
 
+/* With one or two passes over items that fit the L2 cache, counting again costs less than waiting
+ * for the tiles before. */
+template <typename Item> static bool counting_wins(const sorter<Item> &job)
+{
+    const cudaDeviceProp &gpu = job.cuda->properties;
+    uint64_t n_bytes = job.count * sizeof(Item), cache_bytes = gpu.l2CacheSize;
+    uint64_t each = job.count / gpu.multiProcessorCount;
+    if (job.n_passes == 1)
+        return job.count > shapes<Item>::medium::size && each <= 40000 &&
+               n_bytes <= cache_bytes * 3 / 4;
+    return job.n_passes == 2 && each >= shapes<Item>::small::size && n_bytes <= cache_bytes / 4;
+}
+
 template <typename Item>
 static goldleaf_status sort_items(gl_cuda *cuda, const gl_sort_job *request)
 {
@@ -158,9 +170,11 @@ static goldleaf_status sort_items(gl_cuda *cuda, const gl_sort_job *request)
     uint32_t bits = request->options.bits, n_passes = gl_divide_up(bits, GL_DIGIT_BITS);
     sorter<Item> job = {
         cuda, (Item *)request->out, (const Item *)request->in, request->count, bits, n_passes};
-    if (request->options.algorithm == GOLDLEAF_SORT_SIMPLE)
+    goldleaf_sort_algorithm algorithm = request->options.algorithm;
+    if (algorithm == GOLDLEAF_SORT_SIMPLE)
         return sort_counted<false>(job);
-    if (request->options.algorithm == GOLDLEAF_SORT_STANDARD)
+    if (algorithm == GOLDLEAF_SORT_STANDARD ||
+        (algorithm == GOLDLEAF_SORT_AUTO && counting_wins(job)))
         return sort_counted<true>(job);
     if (job.count <= Small::size)
         return sort_one_tile<Small>(job);
@@ -169,7 +183,7 @@ static goldleaf_status sort_items(gl_cuda *cuda, const gl_sort_job *request)
     uint64_t each = job.count / cuda->properties.multiProcessorCount;
     if (each < Small::size)
         return sort_onesweep<Small>(job);
-    if (each < Large::size ||
+    if (each * Large::resident < 2 * Large::size ||
         cuda->properties.sharedMemPerBlockOptin <= sizeof(typename Large::shared))
         return sort_onesweep<Medium>(job);
     return sort_onesweep<Large>(job);

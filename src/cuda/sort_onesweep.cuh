@@ -140,7 +140,7 @@ GL_DEVICE uint32_t gl_look_back(const uint32_t *reports, uint32_t tile, uint32_t
     }
 }
 
-template <typename Tile, uint32_t window>
+template <typename Tile>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     gl_sort_sweep(gl_sweep<typename Tile::item> sweep)
 {
@@ -172,7 +172,8 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
 
     if (threadIdx.x < GL_BINS) {
         uint64_t target = sweep.starts[threadIdx.x];
-        uint32_t before = gl_look_back<window>(reports, index, sweep.stale);
+        uint32_t before =
+            gl_look_back < Tile::resident == 1 ? 2 : 4 > (reports, index, sweep.stale);
         gl_report(reports + index * GL_BINS, sweep.stale + 2 * GL_REPORT_STEP + before + total);
         target += before;
         Tile::memory().targets[threadIdx.x] = sweep.out + target - start;

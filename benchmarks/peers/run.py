@@ -42,6 +42,8 @@ JOBS = [
 # Hashing is nearly all of a Rescue commit at any height, so a short trace finds the same winner.
 RESCUE_COMMIT = re.compile(r"^(commit/\w+/rp(?:64|o|x)/)\d{4,}")
 SCOUTED_RESCUE_ROWS = 512
+# Noise can mislead the scouting, so a quick job races both builds and reports the lower ratio.
+QUICK_JOB_SECONDS = 1.0
 
 Result = dict[str, Any]
 
@@ -108,15 +110,20 @@ def measure(job: str, isa: str, threads: int, arguments: argparse.Namespace) -> 
 
     scouted = RESCUE_COMMIT.sub(rf"\g<1>{SCOUTED_RESCUE_ROWS}", job)
     scouting = ["--repetitions", "1" if scouted.startswith(("commit/", "lde/")) else "3", scouted]
-    candidates = [
-        (result["peer_seconds"], result["peer"], flavour.name)
-        for flavour in flavours(isa, threads, arguments.portable)
-        for result in json_lines([str(arguments.binaries / flavour.name), *settings, *scouting])
-    ]
-    _, peer, build = min(candidates)
-    command = [str(arguments.binaries / build), "--library", str(arguments.library.resolve())]
-    [result] = json_lines([*command, *settings, *repetitions, "--peer", peer, job])
-    return {**result, "peer_build": build.removeprefix("peers-")}
+    finalists = []
+    for flavour in flavours(isa, threads, arguments.portable):
+        results = json_lines([str(arguments.binaries / flavour.name), *settings, *scouting])
+        finalists.append(min((r["peer_seconds"], r["peer"], flavour.name) for r in results))
+    if scouted != job or min(finalists)[0] > QUICK_JOB_SECONDS:
+        finalists = [min(finalists)]
+
+    def race(peer: str, build: str) -> Result:
+        command = [str(arguments.binaries / build), "--library", str(arguments.library.resolve())]
+        [result] = json_lines([*command, *settings, *repetitions, "--peer", peer, job])
+        return {**result, "peer_build": build.removeprefix("peers-")}
+
+    races = [race(peer, build) for _, peer, build in finalists]
+    return min(races, key=lambda result: result["peer_seconds"] / result["seconds"])
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -135,6 +142,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--library", type=Path, default=BUILD / "libgoldleaf.so")
     add("--sort-program", type=Path, default=BUILD / "sort-peers")
     add("--output", type=Path, default=BUILD / "peers.json")
+    add("--update", action="store_true", help="keep the output's results for other jobs")
     arguments = parser.parse_args()
     arguments.jobs = [job for job in arguments.jobs if arguments.filter.search(job)]
     if not arguments.jobs:
@@ -155,14 +163,15 @@ def main() -> None:
 
     line = "{:<41}{:<7}{:>8}  {:<29}{:>11}{:>13}{:>7}"
     print(line.format("job", "isa", "threads", "peer", "peer ms", "goldleaf ms", "ratio"))
-    results = []
+    earlier = json.loads(arguments.output.read_text()) if arguments.update else []
+    results = {(result["job"], result["isa"], result["threads"]): result for result in earlier}
     for isa, threads in settings:
         for job in arguments.jobs:
-            results.append(result := measure(job, isa, threads, arguments))
+            result = results[job, isa, threads] = measure(job, isa, threads, arguments)
             theirs, ours = 1e3 * result["peer_seconds"], 1e3 * result["seconds"]
             figures = (f"{figure:.2f}" for figure in (theirs, ours, theirs / ours))
             print(line.format(job, isa, threads, result["peer"], *figures), flush=True)
-            arguments.output.write_text(json.dumps(results, indent=1) + "\n")
+            arguments.output.write_text(json.dumps([*results.values()], indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@
 #define TELLING_SECONDS 0.02
 /* To make an input, map and zero an output, and check it. */
 #define SECONDS_PER_BYTE 0.7e-9
+/* A row this cheap runs even when its table is late, as on a busy machine. */
+#define CHEAP_ROW_SECONDS 0.4
 
 enum {
     FIRST_PROBE = 64,
@@ -24,9 +26,10 @@ cli_status bench_budget_admits(bench_budget *budget, bool *admits, bench_workspa
     const bench_row *row = &entry->row;
     const uint64_t n_bytes = bench_row_input_bytes(row) + bench_row_output_bytes(row);
     const double set_up = SECONDS_PER_BYTE * (double)n_bytes;
+    const double allowance = fmax(budget->deadline - cli_now(), CHEAP_ROW_SECONDS);
     /* Buffers of earlier rows and the library's scratch memory need room too. */
-    *admits = (!workspace->memory_bytes || n_bytes <= workspace->memory_bytes / 3) &&
-              cli_now() + set_up < budget->deadline;
+    *admits =
+        (!workspace->memory_bytes || n_bytes <= workspace->memory_bytes / 3) && set_up < allowance;
     if (!*admits)
         return CLI_OK;
     struct bench_known_time *known = &budget->known[entry->series];
@@ -37,7 +40,7 @@ cli_status bench_budget_admits(bench_budget *budget, bool *admits, bench_workspa
     }
     const double call = known->seconds * (double)row->count / (double)known->count;
     const uint64_t calls = 1 + (repetitions ? repetitions : BENCH_SLOW_REPETITIONS);
-    *admits = cli_now() + set_up + call * (double)calls < budget->deadline;
+    *admits = set_up + call * (double)calls < allowance;
     return CLI_OK;
 }
 

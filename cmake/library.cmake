@@ -10,12 +10,13 @@ function(goldleaf_add_objects name)
 endfunction()
 
 # Only kernel files get instruction-set flags, so the rest runs on any CPU of the architecture.
+# The hashes compute exactly in doubles, whatever flags the caller adds.
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/cpu/kernels/*.c)
 function(goldleaf_add_kernels isa)
   string(TOUPPER ${isa} upper)
   goldleaf_add_objects(goldleaf_${isa} ${kernel_sources})
   target_compile_definitions(goldleaf_${isa} PRIVATE GL_ISA=${isa} GL_ISA_${upper})
-  target_compile_options(goldleaf_${isa} PRIVATE -ffp-contract=off ${ARGN})
+  target_compile_options(goldleaf_${isa} PRIVATE -fno-fast-math -ffp-contract=off ${ARGN})
 endfunction()
 
 goldleaf_add_kernels(portable)

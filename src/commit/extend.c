@@ -350,6 +350,7 @@ gl_device *gl_place_problem(goldleaf_context *context, gl_problem *problem,
     gl_demand demand = demand_of(context, problem, operands);
     gl_device *device = gl_choose_device(context, &demand);
     const goldleaf_matrix *extension = &operands->extension;
+    problem->threads = context->options.threads;
     problem->uploads = !gl_reaches(device, &operands->trace);
     problem->writes_values = extension->rows > 0;
     problem->stages_values =

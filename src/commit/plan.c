@@ -18,7 +18,9 @@
 
 uint64_t gl_chunk_rows(const gl_problem *problem)
 {
-    uint64_t rows = MIB / (problem->columns * WORD);
+    /* Threads share the work on a chunk, and one thread wants it in its cache. */
+    uint64_t n_mib = problem->budget ? 1 : gl_min(16, 2 * (uint64_t)problem->threads - 1);
+    uint64_t rows = n_mib * MIB / (problem->columns * WORD);
     return gl_min(rows < 8 ? gl_max(rows, 1) : rows - rows % 8, gl_two_to(problem->log_rows));
 }
 

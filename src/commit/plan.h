@@ -15,7 +15,8 @@ typedef struct gl_problem {
     bool hashed;
     goldleaf_hash hash;
     goldleaf_keep keep;
-    uint64_t budget;    /* the caller's; 0 if there is none */
+    uint64_t budget; /* the caller's; 0 if there is none */
+    uint32_t threads;
     bool uploads;       /* the device cannot address the trace */
     bool writes_values; /* the caller takes the extension */
     bool stages_values; /* and the device cannot write it there directly */

@@ -43,7 +43,7 @@ GL_INLINE uint64_t gl_sub(uint64_t a, uint64_t b)
     return a - b + (a < b ? GL_P : 0);
 }
 
-/* In: a lazy, b canonical. Out: canonical if a is. */
+/* In: a lazy, b canonical. Out: canonical if a + b < 2p. */
 GL_INLINE uint64_t gl_add(uint64_t a, uint64_t b)
 {
     GL_VERIFY(b < GL_P);
@@ -53,8 +53,8 @@ GL_INLINE uint64_t gl_add(uint64_t a, uint64_t b)
 /* low + high * 2^64. In: lazy. Out: canonical. */
 GL_INLINE uint64_t gl_reduce(uint64_t low, uint64_t high)
 {
-    /* The product is at most (2^32 - 1)^2 < p. */
-    return gl_canonical(gl_add(gl_sub(low, high >> 32), (high & GL_EPSILON) * GL_EPSILON));
+    /* The product is at most (2^32 - 1)^2 = p - 2^32, so the sum is below 2p. */
+    return gl_add(gl_sub(low, high >> 32), (high & GL_EPSILON) * GL_EPSILON);
 }
 
 /* In: lazy. Out: canonical. */

@@ -33,7 +33,9 @@
 
 #define GL_LANES (1u << GL_LOG_LANES)
 
-#ifdef __clang__
+#if defined(GL_VERIFY_BOUNDS)
+#define GL_UNROLL /* checked kernels take minutes to compile if they are unrolled */
+#elif defined(__clang__)
 #define GL_UNROLL _Pragma("unroll")
 #else
 #define GL_UNROLL _Pragma("GCC unroll 64")

@@ -22,21 +22,54 @@ struct gl_sweep_totals {
     uint32_t blocks_done;
 };
 
-/* Counters are 16 bits wide, two passes to a word, and have copies so that lanes seldom meet in a
- * bank. With at least 8 copies, a block's items cannot overflow one. */
-#define GL_HISTOGRAM_WORDS 8192
+/* A block's counts of every digit, in 32 KiB. Counters are 16 bits wide, two passes to a word, and
+ * have copies so that lanes seldom meet in a bank. With at least 8 copies, this many items cannot
+ * overflow one. */
 #define GL_HISTOGRAM_MAX_ITEMS (1 << 18)
 
-template <uint32_t passes, typename Item>
-GL_DEVICE void gl_tally(uint32_t *counters, Item item, Item key_mask)
-{
-    constexpr uint32_t plane = GL_HISTOGRAM_WORDS / (passes / 2), copies = plane / GL_BINS;
-#pragma unroll
-    for (uint32_t pass = 0; pass < passes; pass++) {
-        uint32_t bin = gl_digit_of(item & key_mask, {pass * GL_DIGIT_BITS, GL_BINS - 1});
-        atomicAdd(&counters[pass / 2 * plane + bin * copies + threadIdx.x % copies],
-                  1u << pass % 2 * 16);
+template <uint32_t passes> struct gl_histogram {
+    static constexpr uint32_t copies = 64 / passes;
+    uint32_t words[passes / 2][GL_BINS][copies];
+
+    __device__ __forceinline__ void clear()
+    {
+        for (uint32_t i = threadIdx.x; i < sizeof words / sizeof(uint32_t); i += blockDim.x)
+            ((uint32_t *)words)[i] = 0;
     }
+
+    template <typename Item> __device__ __forceinline__ void add(Item key)
+    {
+#pragma unroll
+        for (uint32_t pass = 0; pass < passes; pass++) {
+            uint32_t bin = gl_digit_of(key, {pass * GL_DIGIT_BITS, GL_BINS - 1});
+            atomicAdd(&words[pass / 2][bin][threadIdx.x % copies], pass % 2 ? 1 << 16 : 1);
+        }
+    }
+
+    /* Neighbouring bins start at different copies, and so in different banks. */
+    __device__ __forceinline__ uint32_t count(uint32_t pass, uint32_t bin) const
+    {
+        uint32_t sum = 0, first = bin * copies / GL_WARP, shift = pass % 2 * 16;
+#pragma unroll
+        for (uint32_t copy = 0; copy < copies; copy++)
+            sum += words[pass / 2][bin][(first + copy) % copies] >> shift & 0xFFFF;
+        return sum;
+    }
+};
+
+/* A warp replaces each of a digit's counts with the sum of those before it. */
+GL_DEVICE void gl_counts_to_starts(volatile unsigned long long *bins)
+{
+    constexpr uint32_t per_lane = GL_BINS / GL_WARP;
+    volatile unsigned long long *mine = bins + threadIdx.x % GL_WARP * per_lane;
+    unsigned long long counts[per_lane], sum = 0;
+#pragma unroll
+    for (uint32_t i = 0; i < per_lane; i++)
+        sum += counts[i] = mine[i];
+    sum = gl_warp_sum_through(sum) - sum;
+#pragma unroll
+    for (uint32_t i = 0; i < per_lane; sum += counts[i++])
+        mine[i] = sum;
 }
 
 /* Finds where each value of each digit starts in its pass's output, and clears the reports. */
@@ -45,48 +78,28 @@ __global__ void __launch_bounds__(1024)
     gl_sort_histogram(gl_sweep_totals *totals, uint4 *reports, uint64_t n_report_vectors,
                       const Item *in, uint64_t count, uint32_t block_items, Item key_mask)
 {
-    constexpr uint32_t plane = GL_HISTOGRAM_WORDS / (passes / 2), copies = plane / GL_BINS;
-    __shared__ uint32_t counters[GL_HISTOGRAM_WORDS];
-    for (uint32_t i = threadIdx.x; i < GL_HISTOGRAM_WORDS; i += blockDim.x)
-        counters[i] = 0;
+    __shared__ gl_histogram<passes> histogram;
+    histogram.clear();
     __syncthreads();
     uint64_t first = (uint64_t)blockIdx.x * block_items;
     gl_for_each_item(in + first, gl_min(block_items, count - first),
-                     [&](Item item) { gl_tally<passes>(counters, item, key_mask); });
+                     [&](Item item) { histogram.add(item & key_mask); });
     __syncthreads();
-    for (uint32_t i = threadIdx.x; i < passes * GL_BINS; i += blockDim.x) {
-        uint32_t pass = i / GL_BINS, bin = i % GL_BINS, sum = 0;
-#pragma unroll
-        for (uint32_t copy = 0; copy < copies; copy++)
-            sum += counters[pass / 2 * plane + bin * copies +
-                            (copy + bin * copies / GL_WARP) % copies] >>
-                       pass % 2 * 16 &
-                   0xFFFF;
-        if (sum)
-            atomicAdd(&totals->starts[pass][bin], sum);
-    }
+    for (uint32_t i = threadIdx.x; i < passes * GL_BINS; i += blockDim.x)
+        if (uint32_t sum = histogram.count(i / GL_BINS, i % GL_BINS))
+            atomicAdd(&totals->starts[i / GL_BINS][i % GL_BINS], sum);
     __threadfence();
     __syncthreads();
+
     bool is_last = threadIdx.x == 0 && atomicAdd(&totals->blocks_done, 1) == gridDim.x - 1;
-    for (uint64_t i = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; i < n_report_vectors;
-         i += (uint64_t)gridDim.x * blockDim.x)
+    uint64_t n_threads = (uint64_t)gridDim.x * blockDim.x;
+    for (uint64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n_report_vectors; i += n_threads)
         reports[i] = uint4{};
     if (!__syncthreads_or(is_last))
         return;
-
     __threadfence();
-    for (uint32_t pass = threadIdx.x / GL_WARP; pass < passes; pass += blockDim.x / GL_WARP) {
-        constexpr uint32_t per_lane = GL_BINS / GL_WARP;
-        volatile unsigned long long *mine = totals->starts[pass] + threadIdx.x % GL_WARP * per_lane;
-        unsigned long long counts[per_lane], sum = 0;
-#pragma unroll
-        for (uint32_t i = 0; i < per_lane; i++)
-            sum += counts[i] = mine[i];
-        sum = gl_warp_sum_through(sum) - sum;
-#pragma unroll
-        for (uint32_t i = 0; i < per_lane; sum += counts[i++])
-            mine[i] = sum;
-    }
+    for (uint32_t pass = threadIdx.x / GL_WARP; pass < passes; pass += blockDim.x / GL_WARP)
+        gl_counts_to_starts(totals->starts[pass]);
 }
 
 /* A pass over a portion of the items, of fewer than 2^GL_REPORT_COUNT_BITS. */
@@ -140,6 +153,16 @@ GL_DEVICE uint32_t gl_look_back(const uint32_t *reports, uint32_t tile, uint32_t
     }
 }
 
+/* Fetches the tile from item `first` on into the L2 cache. */
+template <typename Tile>
+GL_DEVICE void gl_prefetch(const typename Tile::item *in, uint32_t first, uint32_t count)
+{
+    constexpr uint32_t line_items = 128 / sizeof *in;
+    for (uint32_t i = threadIdx.x * line_items; i < Tile::size; i += Tile::threads * line_items)
+        if (first + i < count)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(in + first + i));
+}
+
 template <typename Tile>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     gl_sort_sweep(gl_sweep<typename Tile::item> sweep)
@@ -153,11 +176,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident)
     uint32_t count = min(Tile::size, sweep.count - first);
     Tile tile;
     tile.load(sweep.in + first, count);
-    constexpr uint32_t line_items = 128 / sizeof *sweep.in;
-    for (uint32_t i = threadIdx.x * line_items; sweep.tiles_ahead && i < Tile::size;
-         i += Tile::threads * line_items)
-        if (uint32_t ahead = first + sweep.tiles_ahead * Tile::size + i; ahead < sweep.count)
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(sweep.in + ahead));
+    gl_prefetch<Tile>(sweep.in, first + sweep.tiles_ahead * Tile::size, sweep.count);
 
     uint32_t total = tile.count_digits(sweep.digit);
     uint32_t *reports = sweep.reports + threadIdx.x;

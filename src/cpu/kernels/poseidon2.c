@@ -87,19 +87,17 @@ GL_STEP void full_rounds(gl_batch *state, uint32_t width, const gl_constant *con
 
 GL_INLINE int32_t eighths(uint32_t width, uint32_t i)
 {
-    const int32_t wide[] = {GL_POSEIDON2_12_DIAGONAL_EIGHTHS};
-    const int32_t narrow[] = {GL_POSEIDON2_8_DIAGONAL_EIGHTHS};
+    static const int32_t wide[] = {GL_POSEIDON2_12_DIAGONAL_EIGHTHS};
+    static const int32_t narrow[] = {GL_POSEIDON2_8_DIAGONAL_EIGHTHS};
     return width == 12 ? wide[i] : narrow[i];
 }
 
 /* The element past the first whose d is the opposite of element i's, or 0. */
 GL_INLINE uint32_t opposite(uint32_t width, uint32_t i)
 {
-    uint32_t found = 0;
-    GL_UNROLL
-    for (uint32_t j = 1; j < width; j++)
-        found = eighths(width, j) == -eighths(width, i) ? j : found;
-    return found;
+    static const uint32_t wide[] = {0, 0, 0, 6, 7, 8, 3, 4, 5, 10, 9, 0};
+    static const uint32_t narrow[] = {0, 0, 0, 5, 6, 3, 4, 0};
+    return width == 12 ? wide[i] : narrow[i];
 }
 
 /* The fractional bits that a product with n / 8 gains. */
@@ -132,6 +130,7 @@ GL_INLINE void leave_pairs(gl_batch *state, uint32_t width)
         for (uint32_t i = 1; i < width; i++) {
             uint32_t j = opposite(width, i);
             if (j > i) {
+                GL_VERIFY(eighths(width, j) == -eighths(width, i));
                 gl_part now = state[i].parts[part], before = state[j].parts[part];
                 state[i].parts[part] = diagonal_step(before, eighths(width, i), 1, now);
                 state[j].parts[part] = diagonal_step(before, eighths(width, j), 1, now);

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Sweeps widths 1 to 300 and heights 2^8 to 2^24, and names the cliffs: shapes whose time per
-element is well above that of their neighbours. Other options go to `goldleaf bench`.
+element is well above that of the next smaller shape. Other options go to `goldleaf bench`.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import suite
 WIDTHS = range(1, 301)
 HEIGHTS = [2**log for log in range(8, 25)]
 CLIFF = 1.3
+ATTEMPTS = 4
 
 # A template, the sizes that fill it, and whether the work per element grows with log(size).
 SWEEPS: list[tuple[str, list[int], bool]] = [
@@ -31,13 +32,30 @@ SWEEPS: list[tuple[str, list[int], bool]] = [
 ]
 
 
-def cliffs(costs: dict[int, float]) -> dict[int, float]:
-    """The sizes that cost much more per element than the next smaller one, and by what factor.
+def cliffs(seconds: dict[int, float], is_logarithmic: bool) -> dict[tuple[int, int], float]:
+    """The steps to the next size at which the cost per element jumps, and by what factor.
 
     A cost that falls is fixed work being spread, and no cliff.
     """
-    steps = {b: costs[b] / costs[a] for a, b in itertools.pairwise(costs)}
-    return {size: step for size, step in steps.items() if step > CLIFF}
+    costs = {n: time / n / (math.log2(n) if is_logarithmic else 1) for n, time in seconds.items()}
+    steps = {(a, b): costs[b] / costs[a] for a, b in itertools.pairwise(costs)}
+    return {step: factor for step, factor in steps.items() if factor > CLIFF}
+
+
+def sweep(
+    goldleaf: Path, template: str, sizes: list[int], is_logarithmic: bool, options: list[str]
+) -> dict[int, float]:
+    """Noise also looks like a cliff, so both sides of each are timed again, and the best counts."""
+    seconds = dict.fromkeys(sizes, math.inf)
+    for _ in range(ATTEMPTS):
+        names = [template.format(size) for size in sizes]
+        times = suite.medians(suite.run(goldleaf, names, ["--repetitions=1", *options]))
+        for size, name in zip(sizes, names, strict=True):
+            seconds[size] = min(seconds[size], times[name])
+        sizes = sorted({size for step in cliffs(seconds, is_logarithmic) for size in step})
+        if not sizes:
+            break
+    return seconds
 
 
 def main() -> None:
@@ -48,18 +66,13 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=suite.ROOT / "build/cliffs.json")
     arguments, options = parser.parse_known_args()
     results = {}
-    for template, sizes, is_logarithmic in SWEEPS:
-        names = {size: template.format(size) for size in sizes if size <= arguments.up_to}
-        if not names or not arguments.sweep.search(template.format("N")):
-            continue
-        document = suite.run(arguments.goldleaf, [*names.values()], ["--repetitions=3", *options])
-        times = suite.medians(document)
-        seconds = results[template.format("N")] = {n: times[name] for n, name in names.items()}
-        costs = {n: t / n / (math.log2(n) if is_logarithmic else 1) for n, t in seconds.items()}
-        found = ", ".join(f"{size} ({step:.2f}x)" for size, step in cliffs(costs).items())
-        print(
-            f"{template.format('N'):<38}{'cliffs at ' + found if found else 'smooth'}", flush=True
-        )
+    for template, all_sizes, is_logarithmic in SWEEPS:
+        title, sizes = template.format("N"), [n for n in all_sizes if n <= arguments.up_to]
+        if sizes and arguments.sweep.search(title):
+            results[title] = sweep(arguments.goldleaf, template, sizes, is_logarithmic, options)
+            steps = cliffs(results[title], is_logarithmic).items()
+            found = ", ".join(f"{factor:.2f}x from {a} to {b}" for (a, b), factor in steps)
+            print(f"{title:<38}{found or 'smooth'}", flush=True)
     arguments.output.write_text(json.dumps(results) + "\n")
 
 

@@ -6,7 +6,7 @@
 
 constexpr uint64_t COPY_WORDS = UINT64_C(1) << 27, TRANSFER_BYTES = UINT64_C(1) << 28;
 constexpr int THREADS = 128, BLOCKS_A_MULTIPROCESSOR = 96;
-constexpr int FIVES = 100, COMPRESSIONS = 64;
+constexpr int FIVES = 200, COMPRESSIONS = 64;
 
 template <int INTEGERS, int REALS> static __global__ void square(uint64_t *words)
 {
@@ -55,10 +55,10 @@ ceilings measure_ceilings(const harness &bench)
     std::vector<double> seconds =
         bench.time({copy(b.data, a.data, COPY_WORDS * sizeof(uint64_t)),
                     copy(pinned, a.data, TRANSFER_BYTES), copy(b.data, pinned, TRANSFER_BYTES),
-                    launch(square<4, 0>), launch(square<2, 2>), launch(compress)});
+                    launch(square<2, 0>), launch(square<1, 1>), launch(compress)});
     check_cuda(cudaFreeHost(pinned));
 
-    double threads = (double)blocks * THREADS, squarings = threads * 4 * 5 * FIVES;
+    double threads = (double)blocks * THREADS, squarings = threads * 2 * 5 * FIVES;
     ceilings rates;
     rates.copy_bytes = 2 * COPY_WORDS * sizeof(uint64_t) / seconds[0];
     rates.download_bytes = TRANSFER_BYTES / seconds[1];

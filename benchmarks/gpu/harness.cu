@@ -127,7 +127,6 @@ void harness::compare(const std::string &job, double ceiling_seconds, const work
     fprintf(stderr, "\n");
 }
 
-
 static void print_json(const harness &bench)
 {
     goldleaf_context_info info;
@@ -146,7 +145,8 @@ static void print_json(const harness &bench)
         printf("%s\n  {\"job\": \"%s\", \"seconds\": %.5g, \"ceiling_seconds\": %.5g", separator,
                row.job.c_str(), row.seconds, row.ceiling_seconds);
         if (row.peer_seconds)
-            printf(", \"peer\": \"%s\", \"peer_seconds\": %.5g", row.peer.c_str(), row.peer_seconds);
+            printf(", \"peer\": \"%s\", \"peer_seconds\": %.5g", row.peer.c_str(),
+                   row.peer_seconds);
         printf("}");
         separator = ",";
     }

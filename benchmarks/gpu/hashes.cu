@@ -22,7 +22,8 @@ static goldleaf_digests digests(const device_words &words)
 
 static void merge(harness &bench, goldleaf_hash hash, uint64_t count)
 {
-    std::string job = std::string("merge/") + goldleaf_hash_name(hash) + "/" + std::to_string(count);
+    std::string job =
+        std::string("merge/") + goldleaf_hash_name(hash) + "/" + std::to_string(count);
     if (!bench.wants(job))
         return;
     device_words in(bench, 8 * count), out(bench, 4 * count);
@@ -34,7 +35,8 @@ static void merge(harness &bench, goldleaf_hash hash, uint64_t count)
 
 static void merkle(harness &bench, goldleaf_hash hash, uint64_t count)
 {
-    std::string job = std::string("merkle/") + goldleaf_hash_name(hash) + "/" + std::to_string(count);
+    std::string job =
+        std::string("merkle/") + goldleaf_hash_name(hash) + "/" + std::to_string(count);
     if (!bench.wants(job))
         return;
     device_words leaves(bench, 4 * count), nodes(bench, 4 * count);
@@ -72,7 +74,8 @@ static void commit(harness &bench, goldleaf_convention convention, goldleaf_hash
 void benchmark_hashes(harness &bench)
 {
     merge(bench, GOLDLEAF_HASH_RP64, 1 << 24);
-    for (goldleaf_hash hash : {GOLDLEAF_HASH_RP64, GOLDLEAF_HASH_BLAKE3, GOLDLEAF_HASH_POSEIDON2_W12})
+    for (goldleaf_hash hash :
+         {GOLDLEAF_HASH_RP64, GOLDLEAF_HASH_BLAKE3, GOLDLEAF_HASH_POSEIDON2_W12})
         merkle(bench, hash, 1 << 24);
     commit(bench, GOLDLEAF_CONVENTION_PLONKY3, GOLDLEAF_HASH_BLAKE3);
     commit(bench, GOLDLEAF_CONVENTION_PLONKY3, GOLDLEAF_HASH_POSEIDON2_W12);

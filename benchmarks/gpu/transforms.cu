@@ -1,5 +1,5 @@
-/* NTT and LDE beside sppark's, whose roots are Plonky3's. Both sides take columns that lie one after
- * another, transform them in place, and leave natural order. */
+/* NTT and LDE beside sppark's, whose roots are Plonky3's. Both sides take columns that lie one
+ * after another, transform them in place, and leave natural order. */
 #include "harness.cuh"
 
 #define FEATURE_GOLDILOCKS
@@ -41,7 +41,8 @@ static std::vector<work> on_streams(const harness &bench, uint64_t columns, cons
     while (streams.size() < MOST_STREAMS)
         streams.emplace_back(0);
     std::vector<work> ways;
-    for (uint64_t n_streams = 1; n_streams <= std::min<uint64_t>(columns, MOST_STREAMS); n_streams *= 2)
+    for (uint64_t n_streams = 1; n_streams <= std::min<uint64_t>(columns, MOST_STREAMS);
+         n_streams *= 2)
         ways.push_back([=, &bench] {
             event_t fork(bench.stream);
             for (uint64_t i = 0; i < n_streams; i++)
@@ -57,8 +58,14 @@ static std::vector<work> on_streams(const harness &bench, uint64_t columns, cons
 static goldleaf_matrix view(const device_words &words, uint64_t columns, bool by_rows)
 {
     uint64_t rows = words.count / columns;
-    return {words.data, NULL, rows, columns, by_rows ? columns : 1, by_rows ? 1 : rows,
-            GOLDLEAF_MEMORY_DEVICE, GOLDLEAF_FORM_PLAIN};
+    return {words.data,
+            NULL,
+            rows,
+            columns,
+            by_rows ? columns : 1,
+            by_rows ? 1 : rows,
+            GOLDLEAF_MEMORY_DEVICE,
+            GOLDLEAF_FORM_PLAIN};
 }
 
 static void ntt(harness &bench, uint32_t log_rows, uint64_t columns)
@@ -87,8 +94,8 @@ static void ntt(harness &bench, uint32_t log_rows, uint64_t columns)
 
 static void lde(harness &bench, uint32_t log_rows, uint64_t columns, uint32_t log_blowup)
 {
-    std::string job = "lde/" + std::to_string(1u << log_rows) + "x" + std::to_string(columns) + "x" +
-                      std::to_string(1u << log_blowup);
+    std::string job = "lde/" + std::to_string(1u << log_rows) + "x" + std::to_string(columns) +
+                      "x" + std::to_string(1u << log_blowup);
     if (!bench.wants(job))
         return;
     device_words trace(bench, columns << log_rows), their_trace(bench, trace.count);

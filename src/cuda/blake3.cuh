@@ -1,5 +1,5 @@
 /* BLAKE3's compression function. Its rotations and XORs fill the ALU, so the additions go to the
- * multiplier. */
+ * multiplier: the compiler does that for all but those with three terms, which are split here. */
 #ifndef GL_BLAKE3_CUH
 #define GL_BLAKE3_CUH
 
@@ -44,10 +44,9 @@ GL_DEVICE goldleaf_digest gl_blake3_compress(goldleaf_digest chaining,
             uint32_t step = position / 2;
             uint32_t &a = v[gl_blake3_operand(step, 0)], &b = v[gl_blake3_operand(step, 1)];
             uint32_t &c = v[gl_blake3_operand(step, 2)], &d = v[gl_blake3_operand(step, 3)];
-            a = gl_add_by_multiplier(
-                b, gl_add_by_multiplier(gl_half(block, gl_blake3_schedule(round, position)), a));
+            a = b + gl_add_by_multiplier(gl_half(block, gl_blake3_schedule(round, position)), a);
             d = gl_rotate_right(d ^ a, position % 2 ? 8 : 16);
-            c = gl_add_by_multiplier(d, c);
+            c += d;
             b = gl_rotate_right(b ^ c, position % 2 ? 7 : 12);
         }
     }

@@ -38,15 +38,17 @@ template <int N, int STEP = 1> GL_DEVICE void gl_butterflies(gl_pair *out, const
     }
 }
 
-/* The same, to canonical words. Every output has in[0] as a term, so one bias serves them all. */
-template <int N> GL_DEVICE void gl_small_transform(uint64_t (&out)[N], gl_pair (&in)[N])
+/* The same, to canonical or lazy words. Every output has in[0] as a term, so one bias serves them
+ * all. */
+template <bool CANONICAL, int N>
+GL_DEVICE void gl_small_transform(uint64_t (&out)[N], gl_pair (&in)[N])
 {
     gl_pair values[N];
-    in[0] = gl_bias(in[0]);
+    in[0] = in[0] + gl_biased{GL_BIAS_LOW - (CANONICAL ? 0 : GL_EPSILON), GL_BIAS_HIGH};
     gl_butterflies<N>(values, in);
 #pragma unroll
     for (int k = 0; k < N; k++)
-        out[k] = gl_join(values[k]);
+        out[k] = CANONICAL ? gl_join(values[k]) : gl_join_lazily(values[k]);
 }
 
 #endif

@@ -75,6 +75,13 @@ static inline gl_cuda *gl_cuda_of(gl_device *device)
     return (gl_cuda *)device;
 }
 
+#define GL_CUDA_FORKED                                                                             \
+    "CUDA cannot be used after fork() once the parent has started it: use the CPU, or start the "  \
+    "process with exec (in Python, the spawn method)"
+
+/* An error, in words that say what to do about it. */
+void gl_cuda_explain(char *reason, size_t size, cudaError_t error);
+
 /* Turns a CUDA error into a status and the call's message. `action` completes "could not ...". */
 goldleaf_status gl_cuda_check(gl_cuda *cuda, cudaError_t error, const char *action);
 

@@ -1,4 +1,4 @@
-/* Finding a GPU, making and ending its device, and its errors, memory and launches. */
+/* A GPU as a device: its making and its end, the bracket of a call, and its memory. */
 #include "cuda/twiddles.cuh"
 #include "os.h"
 
@@ -7,95 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define FORKED "CUDA cannot be used after fork() once the parent has started it: use the CPU, or start the process with exec (in Python, the spawn method)"
-
-/* Why a GPU cannot be used, in words that say what to do about it. */
-static void explain(char *reason, size_t size, cudaError_t error)
-{
-    int driver = 0;
-    (void)cudaDriverGetVersion(&driver);
-    if (error == cudaErrorInitializationError)
-        snprintf(reason, size, "CUDA did not start; one cause: " FORKED);
-    else if (error == cudaErrorStubLibrary || (error == cudaErrorInsufficientDriver && !driver))
-        snprintf(reason, size, "no NVIDIA driver is installed");
-    else if (error == cudaErrorInsufficientDriver || error == cudaErrorUnsupportedPtxVersion)
-        snprintf(reason, size,
-                 "the NVIDIA driver is too old: it supports CUDA %d.%d, and this build needs %d.%d",
-                 driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000,
-                 CUDART_VERSION % 1000 / 10);
-    else if (error == cudaErrorNoDevice)
-        snprintf(reason, size, "the NVIDIA driver shows no GPU (check CUDA_VISIBLE_DEVICES)");
-    else if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorInvalidDeviceFunction)
-        snprintf(reason, size,
-                 "this build has no kernels for this GPU: add it to CMAKE_CUDA_ARCHITECTURES");
-    else
-        snprintf(reason, size, "%s", cudaGetErrorString(error));
-    (void)cudaGetLastError(); /* a caller that shares the runtime must not find it */
-}
-
-goldleaf_status gl_cuda_check(gl_cuda *cuda, cudaError_t error, const char *action)
-{
-    if (error == cudaSuccess)
-        return GOLDLEAF_OK;
-    char reason[256];
-    explain(reason, sizeof reason, error);
-    return GL_FAIL(cuda->device.call,
-                   error == cudaErrorMemoryAllocation ? GOLDLEAF_ERROR_MEMORY
-                                                      : GOLDLEAF_ERROR_DEVICE,
-                   "CUDA could not %s: %s", action, reason);
-}
-
-goldleaf_status gl_cuda_check_address(gl_cuda *cuda, const void *address)
-{
-    cudaPointerAttributes attributes;
-    GL_CUDA_TRY(cuda, cudaPointerGetAttributes(&attributes, address), "look up an address");
-    if (attributes.type == cudaMemoryTypeUnregistered)
-        return GL_REFUSE(cuda->device.call, "an operand is marked as device memory, and is not");
-    if (attributes.type == cudaMemoryTypeDevice && attributes.device != cuda->index)
-        return GL_REFUSE(cuda->device.call, "an operand is on GPU %d, and the context on GPU %d",
-                         attributes.device, cuda->index);
-    return GOLDLEAF_OK;
-}
-
-/* The limit is the kernel's, for the whole process, so every context sets the same: the most. */
-static goldleaf_status allow_large_tiles(gl_cuda *cuda, const void *kernel)
-{
-    uint32_t i = 0;
-    while (i < GL_N_LARGE_KERNELS - 1 && cuda->large_kernels[i] && cuda->large_kernels[i] != kernel)
-        i++;
-    if (cuda->large_kernels[i] == kernel)
-        return GOLDLEAF_OK;
-    cudaFuncAttributes attributes;
-    GL_CUDA_TRY(cuda, cudaFuncGetAttributes(&attributes, kernel), "load a kernel");
-    size_t most = cuda->properties.sharedMemPerBlockOptin - attributes.sharedSizeBytes;
-    GL_CUDA_TRY(cuda,
-                cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)most),
-                "give a kernel its shared memory");
-    cuda->large_kernels[i] = kernel;
-    return GOLDLEAF_OK;
-}
-
-goldleaf_status gl_cuda_queue(gl_cuda *cuda, cudaStream_t stream, const void *kernel,
-                              uint64_t n_blocks, uint32_t n_threads, uint32_t shared_bytes,
-                              void **arguments)
-{
-    if (n_blocks > (uint64_t)cuda->properties.maxGridSize[0])
-        return GL_REFUSE(cuda->device.call, "the job needs more blocks than CUDA can launch");
-    if (shared_bytes)
-        GL_TRY(allow_large_tiles(cuda, kernel));
-    return gl_cuda_check(cuda,
-                         cudaLaunchKernel(kernel, dim3((uint32_t)n_blocks), dim3(n_threads),
-                                          arguments, shared_bytes, stream),
-                         "launch a kernel");
-}
-
 /* The caller's context is saved through the driver: the runtime could only restore its device, and
  * would start GPU 0 for a caller that had none. */
 static goldleaf_status enter(gl_cuda *cuda, void **callers_context)
 {
     *callers_context = NULL;
     if (cuda->process != gl_os_process())
-        return GL_FAIL(cuda->device.call, GOLDLEAF_ERROR_DEVICE, FORKED);
+        return GL_FAIL(cuda->device.call, GOLDLEAF_ERROR_DEVICE, GL_CUDA_FORKED);
     (void)cuda->get_context(callers_context);
     return gl_cuda_check(cuda, cudaSetDevice(cuda->index), "start the GPU");
 }
@@ -292,7 +210,7 @@ static goldleaf_status start(gl_cuda *cuda, uint32_t index)
     int count = 0;
     cudaError_t error = cudaGetDeviceCount(&count);
     if (error) {
-        explain(call->message, sizeof call->message, error);
+        gl_cuda_explain(call->message, sizeof call->message, error);
         return GOLDLEAF_ERROR_DEVICE;
     }
     if (index >= (uint32_t)count)
@@ -337,51 +255,4 @@ goldleaf_status gl_cuda_create(gl_device **device, gl_call *call,
     else
         destroy(&cuda->device);
     return status;
-}
-
-/* Whether the build names the GPU's generation, so that it need not be started to find out. */
-static bool was_built_for(const cudaDeviceProp *properties)
-{
-    const int architectures[] = {__CUDA_ARCH_LIST__};
-    for (int built : architectures)
-        if (built / 100 == properties->major && built / 10 % 10 <= properties->minor)
-            return true;
-    return false;
-}
-
-static void describe(goldleaf_device_info *info)
-{
-    cudaDeviceProp properties;
-    cudaError_t error = cudaGetDeviceProperties(&properties, (int)info->cuda_index);
-    if (error)
-        return explain(info->reason, sizeof info->reason, error);
-    snprintf(info->name, sizeof info->name, "%.127s", properties.name);
-    info->memory_bytes = properties.totalGlobalMem;
-    info->available = was_built_for(&properties);
-    if (info->available)
-        return;
-
-    gl_call call = {};
-    goldleaf_context_options options = {};
-    options.cuda_index = info->cuda_index;
-    gl_device *device;
-    info->available = gl_cuda_create(&device, &call, &options, NULL) == GOLDLEAF_OK;
-    if (info->available)
-        destroy(device);
-    snprintf(info->reason, sizeof info->reason, "%.255s", call.message);
-}
-
-size_t gl_cuda_list(goldleaf_device_info *devices, size_t capacity)
-{
-    int count = 0;
-    cudaError_t error = cudaGetDeviceCount(&count);
-    size_t n_entries = error || count == 0 ? 1 : (size_t)count;
-    for (uint32_t i = 0; i < gl_min(n_entries, capacity); i++) {
-        devices[i] = {GOLDLEAF_DEVICE_CUDA, GOLDLEAF_ISA_AUTO, i, false, 0, "CUDA", ""};
-        if (error || count == 0)
-            explain(devices[i].reason, sizeof devices[i].reason, error ? error : cudaErrorNoDevice);
-        else
-            describe(&devices[i]);
-    }
-    return n_entries;
 }

@@ -37,8 +37,10 @@ static __global__ void __launch_bounds__(THREADS) copy_tiles(const __grid_consta
     uint64_t top = blockIdx.x / job.tiles_across % job.tiles_down << job.log_height;
     uint64_t batch = blockIdx.x / job.tiles_across / job.tiles_down;
     uint64_t height = job.rows - top, width = job.columns - left;
-    const uint64_t *in = job.in.data + batch * job.in.batch + top * job.in.row + left * job.in.column;
-    uint64_t *out = job.out.data + batch * job.out.batch + top * job.out.row + left * job.out.column;
+    const uint64_t *in =
+        job.in.data + batch * job.in.batch + top * job.in.row + left * job.in.column;
+    uint64_t *out =
+        job.out.data + batch * job.out.batch + top * job.out.row + left * job.out.column;
     uint64_t words[(1 << LOG_TILE) / THREADS];
 #pragma unroll
     for (uint32_t k = 0; k < (1 << LOG_TILE) / THREADS; k++) {

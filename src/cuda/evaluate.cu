@@ -2,6 +2,7 @@
 #include "cuda/ntt.cuh"
 
 #define LOG_TILE_WORDS 28
+#define SECTOR_COSETS 8
 #define UPLOAD_GROUPS 8
 #define LOG_LEAST_UPLOAD_WORDS 19
 
@@ -48,8 +49,8 @@ goldleaf_status gl_cuda_evaluate(gl_device *device, const gl_coset_job *job)
         tile.columns = job->columns;
         tile.row_stride = 1;
         tile.column_stride = job->tile_cosets << job->log_rows;
-        gl_leaf_order order = {job->log_rows, gl_log_tiled_points(cuda, job->log_rows),
-                               job->bit_reversed, job->leaf_map};
+        gl_leaf_order order = {job->log_rows, gl_log_tiled_points(job->log_rows), job->bit_reversed,
+                               job->leaf_map};
         cuda->phase = GL_PHASE_HASH;
         status = gl_cuda_hash_rows(cuda, job->leaves, tile, job->absorb, &order);
     } else if (status == GOLDLEAF_OK) {
@@ -59,36 +60,41 @@ goldleaf_status gl_cuda_evaluate(gl_device *device, const gl_coset_job *job)
     return status;
 }
 
-uint64_t gl_cuda_tile_position(const gl_device *device, uint32_t log_rows, uint64_t point)
+uint64_t gl_cuda_tile_position(const gl_device *, uint32_t log_rows, uint64_t point)
 {
-    uint32_t log_points = gl_log_tiled_points((const gl_cuda *)device, log_rows);
+    uint32_t log_points = gl_log_tiled_points(log_rows);
     uint32_t log_lines = log_rows - log_points;
     return gl_reverse_bits(point, log_lines) << log_points | point >> log_lines;
 }
 
-uint64_t gl_cuda_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job_size size)
+uint64_t gl_cuda_scratch_bytes(const gl_device *, uint32_t log_rows, gl_job_size size)
 {
-    (void)device;
     uint64_t work = gl_columns_at_once(log_rows, size.columns) << log_rows;
-    /* The lines of all passes together have fewer than twice the most points. */
-    uint64_t shift_powers = size.n_cosets * gl_two_to(gl_min(log_rows, GL_MAX_LOG_POINTS) + 1);
-    return (work + shift_powers) * sizeof(uint64_t) + GL_SLOT_BYTES +
-           GL_N_TABLES * sizeof(gl_twiddles);
+    /* A smaller job may have a table where this one has none. */
+    uint64_t tables = 0;
+    for (uint32_t log_cosets = 0; size.n_cosets >> log_cosets; log_cosets++)
+        tables = gl_max(tables, gl_table_words(log_rows, size.columns, log_cosets));
+    return (work + tables) * sizeof(uint64_t) + GL_SLOT_BYTES + GL_N_TABLES * sizeof(gl_twiddles);
 }
 
 /* Whole rows spare the hash states, and let a row-major output be written in long runs. Only an
  * upload is better in narrow groups, each with all its cosets to hide the next. */
-gl_job_size gl_cuda_best_job_size(const gl_device *device, const gl_workload *workload)
+gl_job_size gl_cuda_best_job_size(const gl_device *, const gl_workload *workload)
 {
-    (void)device;
     uint64_t room = gl_two_to(LOG_TILE_WORDS) >> workload->log_rows; /* columns times cosets */
     uint64_t most_cosets = gl_min(workload->n_cosets, GL_MAX_COSETS);
     uint64_t columns = room;
+    /* In natural order the cosets interleave, and a column needs several to fill its sectors. */
+    uint64_t least_cosets = workload->writes_values ? gl_min(most_cosets, SECTOR_COSETS) : 1;
+    columns /= least_cosets;
     if (workload->uploads) {
         uint64_t least = gl_two_to(LOG_LEAST_UPLOAD_WORDS) >> workload->log_rows;
+        /* The host packs short runs of a row slowly, which only a slow hash hides. */
+        if (!workload->hashed || workload->hash == GOLDLEAF_HASH_BLAKE3)
+            least = gl_max(least, 2 * GL_BLOCK_COLUMNS);
         columns = gl_min(gl_max(workload->columns / UPLOAD_GROUPS, least), room / most_cosets);
     }
     columns = gl_min(gl_round_up(gl_max(columns, 1), GL_BLOCK_COLUMNS), workload->columns);
-    uint64_t n_cosets = gl_two_to(gl_log2(gl_max(room / columns, 1)));
+    uint64_t n_cosets = gl_two_to(gl_log2(gl_max(room / columns, least_cosets)));
     return {columns, (uint32_t)gl_min(n_cosets, most_cosets)};
 }

@@ -8,12 +8,19 @@
 
 #include "cuda/carry.cuh"
 
-/* Not 8.0: its code also runs on 8.6 and 8.9, whose doubles are 32 times slower. */
+/* Not 8.0: its code also runs on 8.6 and 8.9, whose doubles are 32 times slower. Defining it as 0
+ * tests the integer limbs on any GPU. */
+#ifndef GL_FAST_DOUBLES
 #if __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 #define GL_FAST_DOUBLES 1
-typedef double gl_limb;
 #else
 #define GL_FAST_DOUBLES 0
+#endif
+#endif
+
+#if GL_FAST_DOUBLES
+typedef double gl_limb;
+#else
 typedef int64_t gl_limb;
 #endif
 
@@ -28,6 +35,13 @@ GL_DEVICE uint64_t gl_product(uint64_t a, uint64_t b)
 {
     gl_wide product = (gl_wide)a * b;
     return gl_montgomery_reduce((uint64_t)product, (uint64_t)(product >> 64));
+}
+
+/* gl_product(a, a). */
+GL_DEVICE uint64_t gl_square(uint64_t a)
+{
+    gl_wide square = gl_wide_square(a);
+    return gl_montgomery_reduce((uint64_t)square, (uint64_t)(square >> 64));
 }
 
 /* base^exponent, with the base and the result in Montgomery form. In, out: canonical. */
@@ -45,8 +59,8 @@ GL_DEVICE uint64_t gl_power(uint64_t base, uint64_t exponent)
 /* x^7. The products lose 2^(6 * 64), which is 1. In, out: lazy. */
 GL_DEVICE uint64_t gl_seventh_power(uint64_t x)
 {
-    uint64_t square = gl_product(x, x);
-    return gl_product(gl_product(square, x), gl_product(square, square));
+    uint64_t square = gl_square(x);
+    return gl_product(gl_product(square, x), gl_square(square));
 }
 
 /* In: below 2^53. */
@@ -169,13 +183,22 @@ GL_DEVICE gl_pair gl_bias(gl_pair a)
     return a + gl_biased{GL_BIAS_LOW, GL_BIAS_HIGH};
 }
 
+GL_DEVICE uint64_t gl_checked_bits(gl_limb biased)
+{
+    GL_VERIFY(gl_integer_of(biased) - (GL_BIAS_HIGH - GL_JOIN_LIMIT) < 2 * GL_JOIN_LIMIT);
+    return gl_integer_of(biased);
+}
+
 /* In: a pair of size below GL_JOIN_LIMIT, plus the bias. Out: canonical. */
 GL_DEVICE uint64_t gl_join(gl_pair biased)
 {
-    uint64_t low = gl_integer_of(biased.low), high = gl_integer_of(biased.high);
-    GL_VERIFY(low - (GL_BIAS_LOW - GL_JOIN_LIMIT) < 2 * GL_JOIN_LIMIT);
-    GL_VERIFY(high - (GL_BIAS_HIGH - GL_JOIN_LIMIT) < 2 * GL_JOIN_LIMIT);
-    return gl_join_halves(low, high);
+    return gl_join_halves(gl_checked_bits(biased.low), gl_checked_bits(biased.high));
+}
+
+/* The same for a bias that lacks the 2^32 - 1. Out: lazy. */
+GL_DEVICE uint64_t gl_join_lazily(gl_pair biased)
+{
+    return gl_join_halves_lazily(gl_checked_bits(biased.low), gl_checked_bits(biased.high));
 }
 
 #endif

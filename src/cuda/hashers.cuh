@@ -7,10 +7,8 @@
 #include "cuda/poseidon2.cuh"
 #include "cuda/rescue.cuh"
 
-/* Lets --group-size be anything. */
-#ifndef GL_MAX_THREADS
+/* Holds kernels to the registers that the largest group size allows. */
 #define GL_MAX_THREADS 1024
-#endif
 
 struct gl_hash_choice {
     gl_hash_spec spec;
@@ -28,7 +26,8 @@ static inline bool gl_is_rescue(gl_permutation permutation)
            permutation == GL_PERMUTATION_RPX;
 }
 
-/* Permutations or compressions for a launch. With a progress callback, some tens of milliseconds. */
+/* Permutations or compressions for a launch. With a progress callback, some tens of milliseconds.
+ */
 static inline uint64_t gl_hashes_a_launch(const gl_cuda *cuda, gl_permutation permutation)
 {
     uint64_t multiprocessors = (uint64_t)cuda->properties.multiProcessorCount;
@@ -114,7 +113,8 @@ GL_DEVICE void gl_sponge_start(uint64_t (&state)[WIDTH], const gl_hash_spec &spe
 {
 #pragma unroll
     for (uint32_t i = 0; i < WIDTH; i++)
-        state[i] = i % GL_DIGEST_WORDS == 0 && i == spec.capacity_at ? gl_hash_tag(spec, length) : 0;
+        state[i] =
+            i % GL_DIGEST_WORDS == 0 && i == spec.capacity_at ? gl_hash_tag(spec, length) : 0;
 }
 
 template <int WIDTH>

@@ -4,16 +4,9 @@
 
 #include "cuda/field.cuh"
 
-/* A squaring takes about as many issue slots either way, and the pipes differ. */
-#ifndef GL_SBOX_INTEGERS
-#if GL_FAST_DOUBLES
-#define GL_SBOX_INTEGERS 2
-#define GL_SBOX_REALS 2
-#else
-#define GL_SBOX_INTEGERS 4
-#define GL_SBOX_REALS 0
-#endif
-#endif
+/* The two kinds use different pipes. Larger bundles overflow the instruction cache. */
+#define GL_SBOX_REALS GL_FAST_DOUBLES
+#define GL_SBOX_INTEGERS (2 - GL_SBOX_REALS)
 
 /* low + high * phi, in whole doubles. Its *radius* is its modulus as a complex number, with phi a
  * sixth root of unity, in units of 2^32. A product's is at most that of its factors, plus 1. */
@@ -74,7 +67,7 @@ template <int INTEGERS, int REALS> struct gl_bundle {
         for (int n = 0; n < COUNT; n++) {
 #pragma unroll
             for (int i = 0; i < INTEGERS; i++)
-                x.integers[i] = gl_product(x.integers[i], x.integers[i]);
+                x.integers[i] = gl_square(x.integers[i]);
 #pragma unroll
             for (int i = 0; i < REALS; i++)
                 x.reals[i] = gl_real_square(x.reals[i]);
@@ -125,7 +118,8 @@ GL_DEVICE void gl_seventh_roots(uint64_t *out, const uint64_t *in)
         x.integers[i] = in[i];
 #pragma unroll
     for (int i = 0; i < REALS; i++)
-        x.reals[i] = {(double)(uint32_t)in[INTEGERS + i], (double)(uint32_t)(in[INTEGERS + i] >> 32)};
+        x.reals[i] = {(double)(uint32_t)in[INTEGERS + i],
+                      (double)(uint32_t)(in[INTEGERS + i] >> 32)};
 
     /* ones_n = x^(n ones in octal); x is 1.74. */
     bundle ones_2 = x.template squared<3>().times(x).carried(); /* 3.9, 16, 260, 450 */

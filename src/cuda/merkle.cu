@@ -97,7 +97,8 @@ static goldleaf_status merge(gl_cuda *cuda, merge_job job, progress part)
         job.count = gl_min(step, total - first);
         GL_TRY(gl_cuda_launch(cuda, GL_KERNEL_FOR(merge_pairs, permutation),
                               gl_divide_up(job.count, threads), threads, 0, job));
-        GL_TRY(gl_cuda_poll(cuda, part.done + part.share * (double)(first + job.count) / (double)total));
+        GL_TRY(gl_cuda_poll(cuda,
+                            part.done + part.share * (double)(first + job.count) / (double)total));
         job.out += job.count * job.out_step;
         job.left += job.count * job.in_step;
         job.right += job.count * job.in_step;
@@ -111,7 +112,8 @@ goldleaf_status gl_cuda_merge(gl_device *device, const gl_merge_job *job)
     GL_TRY(gl_cuda_check_address(cuda, job->out));
     GL_TRY(gl_cuda_check_address(cuda, job->left));
     gl_hash_choice hash = gl_choose_hash(job->options.hash, job->options.constants);
-    return merge(cuda, {hash, job->out, job->left, job->right, job->count, job->out_step, job->in_step},
+    return merge(cuda,
+                 {hash, job->out, job->left, job->right, job->count, job->out_step, job->in_step},
                  {0, 1});
 }
 
@@ -165,7 +167,8 @@ goldleaf_status gl_cuda_merkle(gl_device *device, goldleaf_digest *nodes,
     gl_cuda *cuda = gl_cuda_of(device);
     GL_TRY(gl_cuda_check_address(cuda, nodes));
     GL_TRY(gl_cuda_check_address(cuda, leaves));
-    subtree_job job = {gl_choose_hash(options->hash, options->constants), nodes, leaves, n_leaves / 2, 0, 0, 0};
+    subtree_job job = {
+        gl_choose_hash(options->hash, options->constants), nodes, leaves, n_leaves / 2, 0, 0, 0};
     while (job.count) {
         double share = (double)job.count / (double)n_leaves;
         progress part = {1 - 2 * share, share};
@@ -173,7 +176,10 @@ goldleaf_status gl_cuda_merkle(gl_device *device, goldleaf_digest *nodes,
         if (folds(cuda, options, job.count))
             GL_TRY(fold(cuda, &job, part));
         else
-            GL_TRY(merge(cuda, {job.hash, nodes + job.count, job.children, job.children + 1, job.count, 1, 2}, part));
+            GL_TRY(merge(
+                cuda,
+                {job.hash, nodes + job.count, job.children, job.children + 1, job.count, 1, 2},
+                part));
         job.children = nodes + (job.count >> (job.n_levels - 1));
         job.count >>= job.n_levels;
     }

@@ -23,8 +23,11 @@ goldleaf_status gl_cuda_transform_columns(gl_cuda *cuda, gl_transform transform)
 /* How many columns at a time a transform takes through scratch memory. */
 uint64_t gl_columns_at_once(uint32_t log_rows, uint64_t columns);
 
+/* The memory that gl_cuda_transform() takes for its tables, at most. */
+uint64_t gl_table_words(uint32_t log_rows, uint64_t columns, uint32_t log_cosets);
+
 /* The bits of an index that a TILED layout leaves unreversed. */
-uint32_t gl_log_tiled_points(const gl_cuda *cuda, uint32_t log_rows);
+uint32_t gl_log_tiled_points(uint32_t log_rows);
 
 static inline gl_layout gl_column_major(uint64_t *data, uint32_t log_rows, gl_row_order order)
 {

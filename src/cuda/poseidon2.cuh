@@ -1,4 +1,5 @@
-/* Poseidon2 of width 12 or 8. The state stays in pairs of limbs; only an S-box's input is joined. */
+/* Poseidon2 of width 12 or 8. The state stays in pairs of limbs; only an S-box's input is joined.
+ */
 #ifndef GL_POSEIDON2_CUH
 #define GL_POSEIDON2_CUH
 
@@ -14,8 +15,8 @@ static __constant__ const gl_biased gl_poseidon2_8_constants[] = {
 /* (x + constant)^7; the products lose 2^(6 * 64) = 1. Out: size below 3 * 2^32. */
 GL_DEVICE gl_pair gl_poseidon2_sbox(gl_pair x, gl_biased constant)
 {
-    uint64_t word = gl_join(x + constant), square = gl_product(word, word);
-    return gl_split_product(gl_product(square, word), gl_product(square, square));
+    uint64_t word = gl_join(x + constant), square = gl_square(word);
+    return gl_split_product(gl_product(square, word), gl_square(square));
 }
 
 /* The size grows at most 28 times. */

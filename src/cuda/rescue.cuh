@@ -94,7 +94,8 @@ GL_DEVICE gl_cubic gl_cubic_product(gl_cubic a, gl_cubic b)
         for (int i = first + 1; i <= k - first; i++)
             terms[k] = terms[k] + gl_split_product(a.c[i], b.c[k - i]);
     }
-    return {{gl_join(gl_bias(terms[0] + terms[3])), gl_join(gl_bias(terms[1] + terms[3] + terms[4])),
+    return {{gl_join(gl_bias(terms[0] + terms[3])),
+             gl_join(gl_bias(terms[1] + terms[3] + terms[4])),
              gl_join(gl_bias(terms[2] + terms[4]))}};
 }
 
@@ -165,7 +166,7 @@ struct gl_whole_state {
 #define GL_SPREAD_LANES 16
 
 /* A state spread over the lanes of half a warp, the last four of which only keep step. It takes a
- * fifth of the time, for levels of a tree that are too small to fill the GPU. */
+ * tenth of the time, for levels of a tree that are too small to fill the GPU. */
 struct gl_spread_state {
     uint64_t &word;
     uint32_t index; /* below GL_RESCUE_WIDTH */

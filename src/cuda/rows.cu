@@ -2,8 +2,8 @@
 #include "cuda/hashers.cuh"
 #include "cuda/ntt.cuh"
 
-/* A thread takes this many columns in milliseconds, so wider rows are cancelled between steps. */
-#define STEP_COLUMNS 4096
+/* Rescue takes under 0.1 s for this many columns, so wider rows are cancelled between steps. */
+#define STEP_COLUMNS 1024
 #define MAX_STACK_LEVELS 17
 static_assert(GOLDLEAF_MAX_COLUMNS == GL_BLAKE3_CHUNK_WORDS << MAX_STACK_LEVELS, "BLAKE3's tree");
 
@@ -219,7 +219,9 @@ goldleaf_status gl_cuda_hash_rows(gl_cuda *cuda, goldleaf_digest *out, goldleaf_
     job.rows = in.rows;
     job.row_stride = in.row_stride;
     job.column_stride = in.column_stride;
-    job.kind = order ? WORDS_CANONICAL : in.form == GOLDLEAF_FORM_PLAIN ? WORDS_LAZY : WORDS_MONTGOMERY;
+    job.kind = order                            ? WORDS_CANONICAL
+               : in.form == GOLDLEAF_FORM_PLAIN ? WORDS_LAZY
+                                                : WORDS_MONTGOMERY;
     job.width = (uint32_t)step->width;
     job.states = step->states;
     job.out = out;

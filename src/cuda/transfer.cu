@@ -60,7 +60,8 @@ static transfer plan(goldleaf_matrix host, goldleaf_matrix device, bool is_matri
     return t;
 }
 
-static goldleaf_matrix part_of(const transfer *t, goldleaf_matrix view, uint64_t row, uint64_t column)
+static goldleaf_matrix part_of(const transfer *t, goldleaf_matrix view, uint64_t row,
+                               uint64_t column)
 {
     view.rows = gl_min(t->piece_rows, view.rows - row);
     view.columns = gl_min(t->piece_columns, view.columns - column);
@@ -72,7 +73,6 @@ static goldleaf_matrix part_of(const transfer *t, goldleaf_matrix view, uint64_t
     } else {
         view.data = gl_element(&view, row, column);
         view.column_data = NULL;
-        view.column_stride = gl_max(view.column_stride, 1);
     }
     return view;
 }
@@ -218,7 +218,7 @@ static goldleaf_status download(gl_cuda *cuda, goldleaf_matrix host, goldleaf_ma
 
 static goldleaf_matrix row_of_bytes(const void *bytes, uint64_t n_bytes)
 {
-    return {(uint64_t *)bytes,   NULL, 1, n_bytes, n_bytes, 1, GOLDLEAF_MEMORY_HOST,
+    return {(uint64_t *)bytes,  NULL, 1, n_bytes, n_bytes, 1, GOLDLEAF_MEMORY_HOST,
             GOLDLEAF_FORM_PLAIN};
 }
 
@@ -279,7 +279,8 @@ goldleaf_status gl_cuda_copy_matrix(gl_device *device, goldleaf_matrix out, gold
     return cuda->cpu->backend->copy_matrix(cuda->cpu, out, in, false);
 }
 
-/* Words `first` to first + count of the whole output; offsets[0] is that of the first one's item. */
+/* Words `first` to first + count of the whole output; offsets[0] is that of the first one's item.
+ */
 static __global__ void gather(uint64_t *out, const uint64_t *words, const uint64_t *offsets,
                               uint64_t first, uint64_t count, uint64_t n_words, uint64_t stride)
 {

@@ -2,9 +2,12 @@
 #include "cuda/ntt.cuh"
 
 #define MAX_PASSES 4
-#define LOG_TILE 12          /* points that give each of 256 threads one task */
-#define LOG_SECTOR_LINES 2   /* lines that fill a 32-byte sector */
+#define LOG_TILE 12        /* points, unless strided memory needs more */
+#define LOG_SECTOR_LINES 2 /* lines that fill a 32-byte sector */
 #define LOG_STRIDED_POINTS 10
+#define SHARING_COLUMNS 16 /* that repay a table of twists, if there are words enough */
+#define LOG_SHARING_WORDS 23
+#define LOG_MOST_TWISTS 25
 #define LOG_SCRATCH_WORDS 26 /* enough that the last blocks of a launch do not matter */
 
 struct plan {
@@ -21,9 +24,8 @@ static bool fits(const gl_cuda *cuda, uint32_t log_points, uint32_t log_lines)
 
 /* The last pass over a tile reads and writes whole lines, so they can be the longest; the others
  * do best with 2^8 points, in two stages. */
-uint32_t gl_log_tiled_points(const gl_cuda *cuda, uint32_t log_rows)
+uint32_t gl_log_tiled_points(uint32_t log_rows)
 {
-    (void)cuda;
     if (log_rows <= GL_MAX_LOG_POINTS)
         return log_rows;
     if (log_rows <= GL_MAX_LOG_POINTS + LOG_STRIDED_POINTS)
@@ -63,7 +65,9 @@ static gl_pass_shape shape_of(const gl_cuda *cuda, uint32_t log_points, bool str
     while (!fits(cuda, log_points, log_lines))
         log_lines--;
     uint32_t tasks = 1u << (log_lines + gl_max(log_points, 4) - 4);
-    uint32_t threads = (uint32_t)gl_min(tasks, log_points + log_lines > 13 ? 512 : 256);
+    /* Two tasks a thread make for more and smaller blocks, if there are blocks enough. */
+    uint32_t threads = n_lines >> log_lines >= 4 * enough_blocks ? tasks / 2 : tasks;
+    threads = (uint32_t)gl_min(threads, GL_MAX_PASS_THREADS);
     return {log_points, log_lines, (uint32_t)gl_max(threads, GL_WARP)};
 }
 
@@ -72,7 +76,7 @@ static plan plan_of(const gl_cuda *cuda, const gl_transform *t)
     plan p = {};
     const gl_layout *last = &t->out[t->n_outputs - 1];
     if (t->out[0].order == GL_ROWS_TILED) {
-        uint32_t log_tiled = gl_log_tiled_points(cuda, t->log_rows);
+        uint32_t log_tiled = gl_log_tiled_points(t->log_rows);
         add_passes(&p, t->log_rows - log_tiled, LOG_STRIDED_POINTS);
         p.log_points[p.n_passes++] = log_tiled;
     } else if (is_one_pass(t->log_rows, t->columns, &t->in, last)) {
@@ -82,9 +86,11 @@ static plan plan_of(const gl_cuda *cuda, const gl_transform *t)
     }
     for (uint32_t i = 0; i < p.n_passes; i++) {
         const gl_layout *in = i == 0 ? &t->in : &t->work;
-        bool strided = i + 1 < p.n_passes || gl_is_row_major(in, t->columns) ||
-                       gl_is_row_major(last, t->columns) ||
-                       (i > 0 && (in->order == GL_ROWS_REVERSED || last->order == GL_ROWS_REVERSED));
+        bool strided =
+            i + 1 < p.n_passes || gl_is_row_major(in, t->columns) ||
+            gl_is_row_major(last, t->columns) ||
+            gl_interleaves_cosets(last, t->columns, t->log_cosets) ||
+            (i > 0 && (in->order == GL_ROWS_REVERSED || last->order == GL_ROWS_REVERSED));
         uint64_t n_lines = t->columns << (t->log_rows - p.log_points[i] + t->log_cosets);
         p.shapes[i] = shape_of(cuda, p.log_points[i], strided, n_lines);
     }
@@ -116,7 +122,7 @@ static __global__ void fill_shift_powers(uint64_t *powers, const __grid_constant
 }
 
 static goldleaf_status run_passes(gl_cuda *cuda, const gl_transform *t, const plan *p,
-                                  const uint64_t *shift_powers)
+                                  const uint64_t *shift_powers, uint64_t *twists)
 {
     gl_pass pass = {};
     pass.columns = t->columns;
@@ -131,6 +137,7 @@ static goldleaf_status run_passes(gl_cuda *cuda, const gl_transform *t, const pl
         pass.n_outputs = last ? t->n_outputs : 1;
         for (uint32_t k = 0; k < pass.n_outputs; k++)
             pass.out[k] = last ? t->out[k] : t->work;
+        pass.twists = i > 0 ? twists : NULL;
         pass.scale = 1;
         /* The twists of a later pass take a factor for nothing. */
         if (last && i > 0 && !t->shifts) {
@@ -147,28 +154,56 @@ static goldleaf_status run_passes(gl_cuda *cuda, const gl_transform *t, const pl
     return GOLDLEAF_OK;
 }
 
-goldleaf_status gl_cuda_transform(gl_cuda *cuda, const gl_transform *t)
+static goldleaf_status prepare_shifts(gl_cuda *cuda, uint64_t *powers, const gl_transform *t,
+                                      const plan *p)
 {
-    plan p = plan_of(cuda, t);
-    if (!t->shifts)
-        return run_passes(cuda, t, &p, NULL);
-
-    shift_job job = {{}, t->log_cosets, t->log_rows, p.n_passes, {}};
+    shift_job job = {{}, t->log_cosets, t->log_rows, p->n_passes, {}};
     uint64_t n_powers = 0;
-    for (uint32_t i = 0; i < p.n_passes; i++) {
-        job.log_points[i] = p.log_points[i];
-        n_powers += gl_two_to(p.log_points[i] + t->log_cosets);
+    for (uint32_t i = 0; i < p->n_passes; i++) {
+        job.log_points[i] = p->log_points[i];
+        n_powers += gl_two_to(p->log_points[i] + t->log_cosets);
     }
     for (uint32_t k = 0; k < 1u << t->log_cosets; k++)
         job.shifts[k] = t->shifts[k];
-    uint64_t *powers = (uint64_t *)gl_pool_take(&cuda->device, n_powers * sizeof(uint64_t));
-    if (!powers)
+    return gl_cuda_launch(cuda, fill_shift_powers, gl_divide_up(n_powers, 128), 128, 0, powers,
+                          job);
+}
+
+static uint64_t twist_words(uint32_t log_rows, uint64_t columns, uint32_t log_cosets)
+{
+    uint32_t log_words = log_rows + log_cosets;
+    bool repays = columns >= SHARING_COLUMNS && columns << log_words >> LOG_SHARING_WORDS;
+    return repays && log_rows > LOG_STRIDED_POINTS && log_words <= LOG_MOST_TWISTS
+               ? gl_two_to(log_words)
+               : 0;
+}
+
+/* The lines of all passes together have fewer than twice the most points. */
+uint64_t gl_table_words(uint32_t log_rows, uint64_t columns, uint32_t log_cosets)
+{
+    return twist_words(log_rows, columns, log_cosets) +
+           gl_two_to((uint32_t)gl_min(log_rows, GL_MAX_LOG_POINTS) + 1 + log_cosets);
+}
+
+goldleaf_status gl_cuda_transform(gl_cuda *cuda, const gl_transform *t)
+{
+    plan p = plan_of(cuda, t);
+    /* Lines that lie side by side in a column would read the table no faster than they form it. */
+    bool shares = t->work.order == GL_ROWS_STRAIGHT || gl_is_row_major(&t->work, t->columns);
+    uint64_t n_twists =
+        shares && p.n_passes > 1 ? twist_words(t->log_rows, t->columns, t->log_cosets) : 0;
+    if (!t->shifts && !n_twists)
+        return run_passes(cuda, t, &p, NULL, NULL);
+
+    uint64_t *tables = (uint64_t *)gl_pool_take(
+        &cuda->device, gl_table_words(t->log_rows, t->columns, t->log_cosets) * sizeof(uint64_t));
+    if (!tables)
         return GOLDLEAF_ERROR_MEMORY;
-    goldleaf_status status =
-        gl_cuda_launch(cuda, fill_shift_powers, gl_divide_up(n_powers, 128), 128, 0, powers, job);
+    uint64_t *powers = t->shifts ? tables + n_twists : NULL;
+    goldleaf_status status = powers ? prepare_shifts(cuda, powers, t, &p) : GOLDLEAF_OK;
     if (status == GOLDLEAF_OK)
-        status = run_passes(cuda, t, &p, powers);
-    gl_pool_give(&cuda->device, powers);
+        status = run_passes(cuda, t, &p, powers, n_twists ? tables : NULL);
+    gl_pool_give(&cuda->device, tables);
     return status;
 }
 

@@ -76,10 +76,10 @@ static uint64_t sample_step(uint64_t count, uint64_t n_samples)
 }
 
 /* Some of the varying bits of the key: nearly always enough to choose the right digit. */
-static uint64_t sample_varying_key(const gl_sorter *sorter, bucket range)
+static uint64_t sample_varying_key(const gl_sorter *sorter, bucket range, uint64_t n_samples)
 {
     uint64_t last = gl_item_load(range.items, range.count - 1, sorter->size), varying = 0;
-    for (uint64_t i = 0; i < range.count; i += sample_step(range.count, 32))
+    for (uint64_t i = 0, step = sample_step(range.count, n_samples); i < range.count; i += step)
         varying |= gl_item_load(range.items, i, sorter->size) ^ last;
     return varying & sorter->key_mask;
 }
@@ -198,7 +198,7 @@ static bool sort_by_digits(const gl_sorter *sorter, bucket range)
 /* Counts the top digit, and narrows range->varying. */
 static goldleaf_status count_top_digit(gl_sort_pass *pass, bucket *range)
 {
-    uint64_t sampled = sample_varying_key(pass->sorter, *range);
+    uint64_t sampled = sample_varying_key(pass->sorter, *range, range->count < 4096 ? 8 : 32);
     bool clustered = is_clustered(pass->sorter, *range, sampled);
     gl_digit guess = pass->digit = top_digit(range->count, sampled, clustered);
     GL_TRY(gl_sort_count(pass, 0.15 * range->share, &range->varying));
@@ -255,7 +255,10 @@ static goldleaf_status sort_bucket(const gl_sorter *sorter, bucket range)
             gl_insertion_sort(range.out, 1, range.count, 8, sorter->key_mask);
         return GOLDLEAF_OK;
     }
-    if (sort_leaf(sorter, range) || sort_by_digits(sorter, range))
+    /* Keys that seem narrower than assumed would overflow a leaf, so they are counted first. */
+    bool seem_narrower =
+        sample_varying_key(sorter, range, 4) <= (range.varying & sorter->key_mask) >> 4;
+    if (!seem_narrower && (sort_leaf(sorter, range) || sort_by_digits(sorter, range)))
         return GOLDLEAF_OK;
     goldleaf_status status =
         range.varying & sorter->key_mask ? split_and_sort(sorter, &range) : GOLDLEAF_OK;
@@ -334,7 +337,7 @@ goldleaf_status gl_sort_buckets(const gl_sorter *sorter, const gl_sort_job *job,
     };
     gl_chained_split split = {.sorter = sorter, .in = job->in, .spare = spare, .count = job->count};
     if (plan_chains(&split)) {
-        uint64_t sampled = sample_varying_key(sorter, all);
+        uint64_t sampled = sample_varying_key(sorter, all, 32);
         gl_digit guess = top_digit(all.count, sampled, false);
         if (guess.bits == split.digit.bits && guess.shift > GL_SORT_MAX_DIGIT_BITS &&
             !is_clustered(sorter, all, sampled)) {

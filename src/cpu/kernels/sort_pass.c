@@ -16,6 +16,7 @@
 #define BATCH 4
 
 #define LINE_BYTES 64
+#define PREFETCH_BYTES 1024
 
 GL_INLINE uint64_t digit_of(uint64_t item, gl_digit digit)
 {
@@ -180,6 +181,7 @@ GL_INLINE void stage_sized(stage *staged, gl_items in, gl_digit digit, uint32_t 
     uint32_t within_run = staged->run_bytes - 1, per_line = LINE_BYTES / size;
     const char *next = in.data, *end = in.data + in.count * size;
     for (; end - next >= LINE_BYTES; next += LINE_BYTES) {
+        __builtin_prefetch(next + PREFETCH_BYTES);
         GL_UNROLL
         for (unsigned i = 0; i < per_line; i++)
             stage_item(staged, runs, within_run, gl_item_load(next, i, size), digit, size);

@@ -102,6 +102,8 @@ for part; do
         ;;
     python)
         if ! cmp -s tools/requirements.txt build/venv/requirements.txt; then
+            ! has python3 || python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+                fail "the tests and the linters need python3 to be 3.11 or later"
             pip_install --requirement tools/requirements.txt
             cp tools/requirements.txt build/venv/
         fi

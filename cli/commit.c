@@ -62,15 +62,8 @@ static cli_status write_proofs(goldleaf_context *context, goldleaf_commitment *c
     if (status == CLI_OK)
         status = cli_check(
             context, goldleaf_commitment_open(commitment, rows, paths, arguments->opens, count));
-    for (size_t i = 0; i < count && status == CLI_OK; i++) {
-        const cli_proof proof = {.hash = arguments->hash,
-                                 .index = arguments->opens[i],
-                                 .row = rows + i * columns,
-                                 .n_row = columns,
-                                 .path = paths + i * depth,
-                                 .n_path = depth};
-        status = cli_proof_write(outputs[i], &proof);
-    }
+    if (status == CLI_OK)
+        status = cli_proofs_write_rows(outputs, arguments, rows, columns, paths, depth);
     free(rows);
     free(paths);
     return status;

@@ -52,7 +52,7 @@ for check; do
             xargs -d '\n' -n 4 -P "$(nproc)" clang-tidy --quiet -p build/tidy \
                 --extra-arg=-fno-caret-diagnostics
         ;;
-    rust) CARGO_TARGET_DIR=$PWD/build/clippy in_workspaces clippy ;;
+    rust) CARGO_TARGET_DIR=$PWD/bindings/rust/target in_workspaces clippy ;; # they share crates
     *) echo "there is no check named '$check'" && exit 2 ;;
     esac
 done

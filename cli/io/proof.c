@@ -81,6 +81,22 @@ cli_status cli_proof_write(cli_output *output, const cli_proof *proof)
     return status == CLI_OK ? cli_output_end(output) : status;
 }
 
+cli_status cli_proofs_write_rows(cli_output *const *outputs, const cli_arguments *arguments,
+                                 uint64_t *rows, uint64_t columns, goldleaf_digest *paths,
+                                 uint32_t depth)
+{
+    for (size_t i = 0; i < arguments->n_opens; i++) {
+        const cli_proof proof = {.hash = arguments->hash,
+                                 .index = arguments->opens[i],
+                                 .row = rows + i * columns,
+                                 .n_row = columns,
+                                 .path = paths + i * depth,
+                                 .n_path = depth};
+        CLI_TRY(cli_proof_write(outputs[i], &proof));
+    }
+    return CLI_OK;
+}
+
 static cli_span string_of(const json_t *json)
 {
     return cli_span_of(json_is_string(json) ? json_string_value(json) : "");

@@ -47,14 +47,6 @@ static cli_status open_trace(work *w)
     return cli_check_blowup(w->reader.shape.rows, arguments->blowup);
 }
 
-/* All that can be refused before the work starts. */
-static cli_status prepare(work *w)
-{
-    const cli_arguments *arguments = w->arguments;
-    CLI_TRY(cli_context_create(&w->context, arguments, NULL));
-    return open_trace(w);
-}
-
 static cli_status open_outputs(work *w)
 {
     const cli_shape shape = w->reader.shape;
@@ -82,17 +74,10 @@ static cli_status write_proofs(work *w)
     CLI_TRY(gm_settle(w->rows && w->paths ? CLI_OK : CLI_MACHINE_FAILED));
     CLI_TRY(settle_call(w, goldleaf_mpi_commitment_open(w->commitment, w->rows, w->paths,
                                                         arguments->opens, count, w->message)));
-    cli_status status = CLI_OK;
-    for (size_t i = 0; i < count && w->rank == 0 && status == CLI_OK; i++) {
-        const cli_proof proof = {.hash = arguments->hash,
-                                 .index = arguments->opens[i],
-                                 .row = w->rows + i * columns,
-                                 .n_row = columns,
-                                 .path = w->paths + i * depth,
-                                 .n_path = depth};
-        status = cli_proof_write(w->outputs[i], &proof);
-    }
-    return gm_settle(status);
+    if (w->rank != 0)
+        return gm_settle(CLI_OK);
+    return gm_settle(
+        cli_proofs_write_rows(w->outputs, arguments, w->rows, columns, w->paths, depth));
 }
 
 /* Collective. Prints the largest of each figure among the ranks. */
@@ -135,8 +120,9 @@ static void print_summary(const work *w, goldleaf_mpi_timings timings, double to
 static cli_status commit(work *w)
 {
     const cli_arguments *arguments = w->arguments;
+    CLI_TRY(gm_settle(cli_context_create(&w->context, arguments, NULL)));
     const double start = cli_now();
-    CLI_TRY(gm_settle(prepare(w)));
+    CLI_TRY(gm_settle(open_trace(w)));
     CLI_TRY(gm_settle(open_outputs(w)));
 
     const cli_shape shape = w->reader.shape;

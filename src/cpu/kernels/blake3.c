@@ -26,16 +26,28 @@ typedef struct block_info {
 #define STEPS_AT_ONCE (GL_LOG_LANES == 3 ? 4 : 2)
 #define EACH_STEP(k) GL_UNROLL for (uint32_t k = 0; (k) < STEPS_AT_ONCE; (k)++)
 
-/* The function G on a few columns or diagonals, interleaved. Row 0 of `v` is kept in `row_0`. */
-GL_INLINE void mix(gl_halves v[16], gl_halves row_0[4], const gl_halves *left,
-                   const gl_halves *right, uint32_t round, uint32_t first_step)
+#define HALF_ROUNDS (2 * GL_BLAKE3_ROUNDS)
+
+/* Where a word of the state is before a half round. Short of registers, the rows are in `spilled`
+ * between the first and the last, but for row 1, on which each G waits. */
+GL_INLINE gl_halves *place(gl_halves v[16], gl_halves spilled[16], uint32_t half_round,
+                           uint32_t step, uint32_t row)
 {
+    bool is_spilled = GL_HALF_SPILLS && row != 1 && half_round % HALF_ROUNDS != 0;
+    return (is_spilled ? spilled : v) + gl_blake3_operand(step, row);
+}
+
+/* The function G on a few columns or diagonals, interleaved. */
+GL_INLINE void mix(gl_halves v[16], gl_halves spilled[16], const gl_halves *left,
+                   const gl_halves *right, uint32_t half_round, uint32_t first_column)
+{
+    const uint32_t round = half_round / 2, first_step = half_round % 2 * 4 + first_column;
     gl_halves a[STEPS_AT_ONCE], b[STEPS_AT_ONCE], c[STEPS_AT_ONCE], d[STEPS_AT_ONCE];
     EACH_STEP (k) {
-        a[k] = row_0[gl_blake3_operand(first_step + k, 0)];
-        b[k] = v[gl_blake3_operand(first_step + k, 1)];
-        c[k] = v[gl_blake3_operand(first_step + k, 2)];
-        d[k] = v[gl_blake3_operand(first_step + k, 3)];
+        a[k] = *place(v, spilled, half_round, first_step + k, 0);
+        b[k] = *place(v, spilled, half_round, first_step + k, 1);
+        c[k] = *place(v, spilled, half_round, first_step + k, 2);
+        d[k] = *place(v, spilled, half_round, first_step + k, 3);
     }
     GL_UNROLL
     for (uint32_t half = 0; half < 2; half++) {
@@ -54,10 +66,10 @@ GL_INLINE void mix(gl_halves v[16], gl_halves row_0[4], const gl_halves *left,
         }
     }
     EACH_STEP (k) {
-        row_0[gl_blake3_operand(first_step + k, 0)] = a[k];
-        v[gl_blake3_operand(first_step + k, 3)] = d[k];
-        v[gl_blake3_operand(first_step + k, 2)] = c[k];
-        v[gl_blake3_operand(first_step + k, 1)] = b[k];
+        *place(v, spilled, half_round + 1, first_step + k, 0) = a[k];
+        *place(v, spilled, half_round + 1, first_step + k, 3) = d[k];
+        *place(v, spilled, half_round + 1, first_step + k, 2) = c[k];
+        *place(v, spilled, half_round + 1, first_step + k, 1) = b[k];
     }
 }
 
@@ -65,36 +77,34 @@ GL_INLINE void mix(gl_halves v[16], gl_halves row_0[4], const gl_halves *left,
 GL_INLINE void compress(value *out, const value *chain, const value *left, const value *right,
                         block_info info, const gl_lookahead *ahead)
 {
-    gl_halves states[WAYS][16], (*v)[16] = states, row_0[WAYS][4];
+    gl_halves v[WAYS][16], memory[WAYS][16], (*spilled)[16] = memory;
     const uint32_t row_3[4] = {info.chunk, 0, info.n_bytes, info.flags};
     GL_UNROLL
     for (uint32_t at = 0; at < 4 * WAYS; at++) {
         uint32_t way = at / 4, i = at % 4;
-        row_0[way][i] = chain ? chain->halves[way][i] : gl_halves_splat(gl_blake3_iv(i));
+        v[way][i] = chain ? chain->halves[way][i] : gl_halves_splat(gl_blake3_iv(i));
         v[way][4 + i] = chain ? chain->halves[way][4 + i] : gl_halves_splat(gl_blake3_iv(4 + i));
         v[way][8 + i] = gl_halves_splat(gl_blake3_iv(i));
         v[way][12 + i] = gl_halves_splat(row_3[i]);
     }
     GL_UNROLL
-    for (uint32_t half_round = 0; half_round < 2 * GL_BLAKE3_ROUNDS; half_round++) {
-        /* Hiding a pointer keeps its target in memory: always the message, and three rows of a
-         * state that does not fit in registers. Compilers would spill in worse places. */
+    for (uint32_t half_round = 0; half_round < HALF_ROUNDS; half_round++) {
+        /* Hiding a pointer keeps its target in memory. Compilers would spill in worse places. */
         __asm__("" : "+r"(left), "+r"(right));
         if (GL_HALF_SPILLS)
-            __asm__ volatile("" : "+r"(v));
+            __asm__ volatile("" : "+r"(spilled));
         if (half_round < 8)
             gl_prefetch_group(ahead, BATCH, half_round);
         GL_UNROLL
         for (uint32_t at = 0; at < 4 * WAYS; at += STEPS_AT_ONCE) {
             uint32_t way = at / 4;
-            mix(v[way], row_0[way], left->halves[way], right->halves[way], half_round / 2,
-                half_round % 2 * 4 + at % 4);
+            mix(v[way], spilled[way], left->halves[way], right->halves[way], half_round, at % 4);
         }
     }
     GL_UNROLL
     for (uint32_t at = 0; at < 4 * WAYS; at++) {
         uint32_t way = at / 4, i = at % 4;
-        out->halves[way][i] = row_0[way][i] ^ v[way][8 + i];
+        out->halves[way][i] = v[way][i] ^ v[way][8 + i];
         out->halves[way][4 + i] = v[way][4 + i] ^ v[way][12 + i];
     }
 }

@@ -214,13 +214,23 @@ TEST_ON(ON_EVERY_ISA, every_short_length)
             check_case(t, (sort_case){(goldleaf_sort_type)type, count, 0, UNIFORM});
 }
 
-/* Tiles, leaves and chunks all end at a power of two, or at three times one. */
+/* Tiles and chunks end at a power of two, or at three times one. */
 TEST(lengths_around_block_sizes)
 {
     for (uint64_t power = 256; power <= by_size(t, 2048, 1 << 15, 1 << 15, 1 << 21); power *= 2)
         for (uint64_t count = 0; count < 6; count++)
             check_case(t, (sort_case){random_type(t), power * (2 + count / 3) / 2 + count % 3 - 1,
                                       0, UNIFORM});
+}
+
+/* The CPU's largest leaf has the fullest table and the widest indices. */
+TEST_ON(ON_CPU, lengths_around_the_largest_leaf)
+{
+    for (int type = 0; type < N_TYPES; type++)
+        for (uint64_t count = 36863; count <= 36864; count++)
+            check_case(
+                t, (sort_case){(goldleaf_sort_type)type, count, 0, count % 2 ? UNIFORM : NARROW});
+    check_case(t, (sort_case){GOLDLEAF_SORT_U32, 36863, 0, NARROW});
 }
 
 TEST_ON(ON_EVERY_ISA, every_number_of_bits)

@@ -8,7 +8,7 @@
 #define GL_SORT_MAX_TASK (UINT64_C(1) << 20)
 /* The bucket bounds of a chain of nested splits, whose digits have at most 64 bits in all. */
 #define GL_SORT_MAX_BOUNDS (6 * GL_SORT_MAX_BINS + 64)
-#define GL_SORT_MAX_PIECES 1280
+#define GL_SORT_MAX_PIECES 1024
 
 /* One thread's memory. */
 typedef struct gl_sort_space {

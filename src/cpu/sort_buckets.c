@@ -5,11 +5,14 @@
 #include "cpu/sort.h"
 
 #define MAX_INSERTION 12
-#define LOG_LEAF 14          /* the size that a split aims for */
+#define LOG_LEAF 14          /* the size that sorts quickest */
 #define LOG_CLUSTERED_PART 4 /* the same where keys cluster, so that most parts are empty */
 #define MIN_DIGIT_BITS 4     /* which limits the depth of the recursion to 17 */
 #define SPREAD_DIGIT_BITS 7  /* with fewer bins, items queue for each other's cursors */
-#define STAGED_BYTES (UINT64_C(1) << 20)
+#define WIDEST_SPLIT_BITS 10 /* past this, two splits are quicker than one */
+/* Typical caches. Staging pays past the first for wide digits and chains, else past the second. */
+#define L2_BYTES (UINT64_C(1) << 20)
+#define L3_BYTES (UINT64_C(16) << 20)
 
 /* `items` is the caller's input, or equals `out` or `spare`. */
 typedef struct bucket {
@@ -54,9 +57,11 @@ static uint64_t split_bits(uint64_t count, bool clustered)
     uint32_t log_count = gl_log2(count + count / 8);
     if (clustered)
         return gl_max(log_count, LOG_CLUSTERED_PART + MIN_DIGIT_BITS) - LOG_CLUSTERED_PART;
-    uint64_t bits = gl_max(log_count, LOG_LEAF + SPREAD_DIGIT_BITS) - LOG_LEAF;
-    bool splits_twice = count >> GL_SORT_MAX_DIGIT_BITS > GL_SORT_MAX_LEAF / 8 * 7;
-    return splits_twice ? gl_max(bits / 2, SPREAD_DIGIT_BITS + 1) : bits;
+    /* Up to 8 bits cost the same. More do not, so then leaves are as large as chance allows. */
+    uint64_t needed = gl_log2(2 * gl_divide_up(count, GL_SORT_MAX_LEAF / 20 * 19) - 1);
+    uint64_t cheap = log_count < LOG_LEAF + 8 ? SPREAD_DIGIT_BITS : 8;
+    return gl_max(needed <= WIDEST_SPLIT_BITS ? needed : gl_min(needed / 2, WIDEST_SPLIT_BITS),
+                  cheap);
 }
 
 /* It holds the highest varying bit, and all of them if one pass can take them. */
@@ -216,7 +221,6 @@ static goldleaf_status split_and_sort(const gl_sorter *sorter, bucket *range)
         .out = range->items == range->out ? range->spare : range->out,
         .in = range->items,
         .count = range->count,
-        .staged = range->count * sorter->size >= STAGED_BYTES,
     };
     uint32_t assumed_top = gl_log2(range->varying & sorter->key_mask);
     GL_TRY(count_top_digit(&pass, range));
@@ -227,6 +231,7 @@ static goldleaf_status split_and_sort(const gl_sorter *sorter, bucket *range)
         return GOLDLEAF_OK;
     }
 
+    pass.staged = range->count * sorter->size >= (pass.digit.bits > 8 ? L2_BYTES : L3_BYTES);
     GL_TRY(gl_sort_scatter(&pass, 0.35 * range->share));
     range->items = pass.out;
     range->varying &= ~gl_digit_mask(pass.digit);
@@ -312,7 +317,7 @@ static goldleaf_status sort_chained(const gl_chained_split *split, bucket all)
 static uint64_t plan_chains(gl_chained_split *split)
 {
     split->digit = top_digit(split->count, split->sorter->key_mask, false);
-    bool suited = split->count * split->sorter->size >= STAGED_BYTES &&
+    bool suited = split->count * split->sorter->size >= L2_BYTES &&
                   split->count >> split->digit.bits <= GL_SORT_MAX_LEAF &&
                   split->digit.shift > GL_SORT_MAX_DIGIT_BITS;
     return suited ? gl_chains_plan(split) : 0;

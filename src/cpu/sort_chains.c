@@ -3,8 +3,9 @@
 #include "cpu/sort.h"
 
 #define MAX_CHUNKS 256
-/* Runs are at least 256 bytes, and each chunk may leave one of them short. */
-_Static_assert(GL_SORT_MAX_PIECES >= GL_SORT_MAX_LEAF * 8 / 256 + MAX_CHUNKS, "room for a leaf");
+#define MAX_CHUNK_ITEMS (4 * GL_SORT_MAX_TASK) /* a task here is only one pass */
+/* Runs are at least 512 bytes, and each chunk may leave one of them short. */
+_Static_assert(GL_SORT_MAX_PIECES >= GL_SORT_MAX_LEAF * 8 / 512 + MAX_CHUNKS, "room for a leaf");
 
 static uint64_t chunk_length(const gl_chained_split *split)
 {
@@ -35,7 +36,7 @@ static gl_chains chunk_chains(const gl_chained_split *split, uint64_t chunk)
 uint64_t gl_chains_plan(gl_chained_split *split)
 {
     const gl_sorter *sorter = split->sorter;
-    split->n_chunks = gl_round_up(gl_divide_up(split->count, GL_SORT_MAX_TASK), sorter->n_threads);
+    split->n_chunks = gl_round_up(gl_divide_up(split->count, MAX_CHUNK_ITEMS), sorter->n_threads);
     uint64_t unfilled = (uint64_t)gl_run_bytes(split->digit) << split->digit.bits;
     if (split->n_chunks > MAX_CHUNKS || chunk_length(split) * sorter->size < 2 * unfilled)
         return 0;

@@ -10,7 +10,7 @@
 
 #define GL_SORT_MAX_DIGIT_BITS 11
 #define GL_SORT_MAX_BINS (1 << GL_SORT_MAX_DIGIT_BITS)
-#define GL_SORT_MAX_LEAF (1 << 15)
+#define GL_SORT_MAX_LEAF (18 * GL_SORT_MAX_BINS - 1)
 /* The kernels' working space, aligned to 64 bytes. They touch only what they need of it. */
 #define GL_SORT_LOCAL_BYTES (1 << 20)
 
@@ -63,10 +63,10 @@ GL_INLINE uint64_t gl_digit_mask(gl_digit digit)
     return (gl_two_to(digit.bits) - 1) << digit.shift;
 }
 
-/* How much a bin collects before it is written out: all bins together stay in the L2 cache. */
+/* How much a bin collects before it is written out: from 512 bytes to 2 KiB. */
 GL_INLINE uint32_t gl_run_bytes(gl_digit digit)
 {
-    return (uint32_t)gl_min(2048, GL_SORT_LOCAL_BYTES / 2 >> digit.bits);
+    return (uint32_t)gl_min(2048, GL_SORT_LOCAL_BYTES >> digit.bits);
 }
 
 GL_INLINE uint64_t gl_item_load(const char *items, uint64_t index, uint64_t size)

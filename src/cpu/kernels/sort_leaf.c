@@ -5,7 +5,7 @@
 
 #define LEAST_MEAN_HEIGHT 9 /* so the mean is below 18, and seldom is a column above 32 */
 #define MAX_HEIGHT 64
-#define MAX_COLUMNS (GL_SORT_MAX_LEAF / 16)
+#define MAX_COLUMNS ((GL_SORT_MAX_LEAF + 1) / (2 * LEAST_MEAN_HEIGHT))
 #define MAX_GROUP_COLUMNS (2 * GL_KEY_LANES)
 #define LINE_BYTES 64
 

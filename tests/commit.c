@@ -87,10 +87,11 @@ TEST(every_width)
                     UINT64_C(16) << random_below(t, by_size(t, 4, 3, 4, 7)), columns, 2, 1);
     const uint64_t several_chunks[] = {129, 128, 264, 515};
     for (size_t i = 0; i < by_size(t, 1, 1, 4, 4); i++)
-        check_shape(t, GOLDLEAF_HASH_BLAKE3, 64, several_chunks[i], 2, N_KEEPS);
-    for (uint64_t rows = 1; rows < 64; rows *= by_size(t, 8, 4, 2, 2))
+        check_shape(t, GOLDLEAF_HASH_BLAKE3, 64, several_chunks[i], 2,
+                    by_size(t, 1, N_KEEPS, N_KEEPS, N_KEEPS));
+    for (uint64_t rows = 1; rows < 64; rows *= by_size(t, 64, 4, 2, 2))
         check_shape(t, GOLDLEAF_HASH_BLAKE3, rows, 208, 1, 1);
-    check_shape(t, GOLDLEAF_HASH_BLAKE3, 2, by_size(t, 300, 1000, 5000, 70000), 2, 1);
+    check_shape(t, GOLDLEAF_HASH_BLAKE3, 2, by_size(t, 70, 1000, 5000, 70000), 2, 1);
 }
 
 TEST_ON(ON_EVERY_ISA, large_traces)

@@ -95,19 +95,19 @@ TEST_ON(ON_EVERY_ISA, every_width)
     for (goldleaf_hash hash = 0; hash < N_HASHES; hash++)
         for (uint64_t columns = 1; columns <= by_size(t, 17, 17, 34, 300);
              columns += by_size(t, 4, 1, 1, 1))
-            check_rows(t, hash, 1 + random_below(t, by_size(t, 40, 5, 40, 70)), columns,
+            check_rows(t, hash, VECTOR_ROWS + random_below(t, by_size(t, 40, 2, 40, 70)), columns,
                        random_view_kind(t));
 }
 
 TEST_ON(ON_EVERY_ISA, blake3_rows_of_several_chunks)
 {
     const uint64_t past_a_chunk[] = {0, 1, 8, 9, 127};
-    for (uint64_t chunks = 0; chunks <= by_size(t, 4, 8, 17, 66); chunks++)
+    for (uint64_t chunks = 0; chunks <= by_size(t, 2, 8, 17, 66); chunks++)
         for (size_t i = chunks == 0; i < COUNT_OF(past_a_chunk); i++)
             check_rows(t, GOLDLEAF_HASH_BLAKE3, 1 + random_below(t, 20),
                        128 * chunks + past_a_chunk[i], random_view_kind(t));
-    check_rows(t, GOLDLEAF_HASH_BLAKE3, 3, by_size(t, 2049, 8193, 131073, GOLDLEAF_MAX_COLUMNS),
-               HOST_PACKED);
+    check_rows(t, GOLDLEAF_HASH_BLAKE3, VECTOR_ROWS,
+               by_size(t, 2049, 8193, 131073, GOLDLEAF_MAX_COLUMNS), HOST_PACKED);
 }
 
 TEST_ON(ON_EVERY_ISA, every_kind_of_view)
@@ -190,7 +190,7 @@ TEST(the_hasher_takes_any_grouping)
     const uint64_t widest[] = {12, 1, 30, 3, 1000};
     for (goldleaf_hash hash = 0; hash < N_HASHES; hash++) {
         for (size_t i = 0; i < by_size(t, 1, 2, COUNT_OF(widest), COUNT_OF(widest)); i++) {
-            uint64_t rows = 1 + random_below(t, by_size(t, 140, 6, 140, 1000));
+            uint64_t rows = 1 + random_below(t, by_size(t, 140, 12, 140, 1000));
             check_hasher(t, hash, rows, 1 + random_below(t, by_size(t, 30, 26, 42, 100)),
                          widest[i]);
         }
@@ -201,9 +201,10 @@ TEST(the_hasher_takes_any_grouping)
 TEST_ON(ON_EVERY_ISA, the_hasher_resumes_within_and_between_blake3_chunks)
 {
     const uint64_t widths[] = {129, 513, 128, 256, 257, 384, 385, 512, 1024, 1031};
-    for (size_t i = 0; i < by_size(t, 2, 8, COUNT_OF(widths), COUNT_OF(widths)); i++) {
+    for (size_t i = 0; i < by_size(t, 1, 8, COUNT_OF(widths), COUNT_OF(widths)); i++) {
         check_hasher(t, GOLDLEAF_HASH_BLAKE3, by_size(t, 67, 9, 67, 200), widths[i], 400);
-        check_hasher(t, GOLDLEAF_HASH_BLAKE3, 3, widths[i], by_size(t, 100, 15, 15, 15));
+        check_hasher(t, GOLDLEAF_HASH_BLAKE3, i % 2 ? 3 : VECTOR_ROWS, widths[i],
+                     by_size(t, 100, 15, 15, 15));
     }
 }
 

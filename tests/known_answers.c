@@ -25,13 +25,15 @@ static bool check_hash(fixture *t, const char *line)
 {
     goldleaf_hash_options options = {.hash = vector_hash(line)};
     uint64_t count = vector_number(line, "elements");
-    if (!is_affordable(t, hashing_work(options.hash, 16, count)))
+    if (!is_affordable(t, hashing_work(options.hash, 32, count)))
         return false;
-    goldleaf_matrix row = goldleaf_matrix_row_major(vector_input(t, line, count), 1, count);
+    goldleaf_matrix copies = {vector_input(t, line, count), .columns = count, .column_stride = 1};
     for (; options.constants <= GOLDLEAF_CONSTANTS_SCRATCH_PAD; options.constants++) {
-        goldleaf_digest got = {{0}};
-        expect_ok(t, goldleaf_hash_rows(t->context, host_digests(&got, 1), row, &options));
-        expect_digests(&got, vector_digest(line, "digest", 0).words, 1);
+        copies.rows = options.constants == GOLDLEAF_CONSTANTS_AUTO ? 1 : VECTOR_ROWS;
+        goldleaf_digests got = host_digests(new_digests(t, copies.rows), copies.rows);
+        expect_ok(t, goldleaf_hash_rows(t->context, got, copies, &options));
+        for (uint64_t r = 0; r < copies.rows; r++)
+            expect_digests(got.data + r, vector_digest(line, "digest", 0).words, 1);
     }
     return true;
 }

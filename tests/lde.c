@@ -80,7 +80,7 @@ TEST(every_width)
         uint64_t rows = UINT64_C(1) << random_below(t, by_size(t, 8, 7, 8, 10));
         check_shape(t, rows, columns, UINT64_C(1) << random_below(t, by_size(t, 3, 2, 3, 5)));
     }
-    check_shape(t, 2, by_size(t, 300, 500, 5000, 70000), 2);
+    check_shape(t, 2, by_size(t, 70, 500, 5000, 70000), 2);
 }
 
 TEST_ON(ON_EVERY_ISA, every_kind_of_view)

@@ -97,7 +97,7 @@ TEST(every_width)
          columns += by_size(t, 4, 1, 1, 1))
         check_random_views(t, UINT64_C(1) << random_below(t, by_size(t, 8, 7, 9, 12)), columns,
                            random_options(t));
-    check_random_views(t, 2, by_size(t, 300, 1000, 5000, 70000), random_options(t));
+    check_random_views(t, 2, by_size(t, 70, 1000, 5000, 70000), random_options(t));
 }
 
 TEST_ON(ON_EVERY_ISA, every_kind_of_view)

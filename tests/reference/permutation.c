@@ -109,7 +109,7 @@ static void define_poseidon2(permutation *p)
     static const uint64_t circulant[4] = {2, 3, 1, 1};
     for (uint32_t i = 0; i < p->width; i++) {
         const int *fraction = p->width == 12 ? diagonal_12[i] : diagonal_8[i];
-        uint64_t numerator = ref_sub((uint64_t)(fraction[0] + 4), 4);
+        uint64_t numerator = ref_sub((uint64_t)fraction[0] + 4, 4);
         uint64_t diagonal = ref_mul(numerator, ref_inverse((uint64_t)fraction[1]));
         for (uint32_t j = 0; j < p->width; j++) {
             p->external.forward[i][j] = circulant[(j - i) % 4] * (i / 4 == j / 4 ? 2 : 1);

@@ -23,6 +23,9 @@ typedef struct view_kind {
     uint32_t offset; /* bytes past a 64-byte boundary */
 } view_kind;
 
+/* Fewer rows than this may be hashed without vectors. */
+#define VECTOR_ROWS 5
+
 #define N_VIEW_KINDS (N_LAYOUTS * 2 * 3)
 #define HOST_PACKED ((view_kind){LAYOUT_PACKED, GOLDLEAF_FORM_PLAIN, GOLDLEAF_MEMORY_HOST, 0})
 

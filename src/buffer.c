@@ -2,15 +2,28 @@
 #include "math/bits.h"
 #include "view.h"
 
+#include <search.h>
 #include <stdlib.h>
 
 typedef struct gl_buffer {
-    struct gl_buffer *next;
     gl_device *device;
     void *block;
     uint64_t n_bytes;
     goldleaf_memory memory;
 } gl_buffer;
+
+static int by_address(const void *a, const void *b)
+{
+    return gl_compare_addresses(((const gl_buffer *)a)->block, ((const gl_buffer *)b)->block);
+}
+
+static void free_buffer(goldleaf_context *context, gl_buffer *record)
+{
+    (void)tdelete(record, &context->buffers, by_address);
+    record->device->backend->release(record->device, record->block, record->n_bytes,
+                                     record->memory);
+    free(record);
+}
 
 goldleaf_status goldleaf_buffer_allocate(goldleaf_context *context, void **buffer, uint64_t n_bytes,
                                          goldleaf_memory memory)
@@ -23,7 +36,7 @@ goldleaf_status goldleaf_buffer_allocate(goldleaf_context *context, void **buffe
     if (!record)
         return GOLDLEAF_ERROR_MEMORY;
     gl_device *device = memory == GOLDLEAF_MEMORY_HOST ? context->cpu : gl_main_device(context);
-    *record = (gl_buffer){context->buffers, device, NULL, gl_max(n_bytes, 1), memory};
+    *record = (gl_buffer){device, NULL, gl_max(n_bytes, 1), memory};
 
     goldleaf_status status =
         device->backend->allocate(device, &record->block, record->n_bytes, memory);
@@ -35,7 +48,10 @@ goldleaf_status goldleaf_buffer_allocate(goldleaf_context *context, void **buffe
         free(record);
         return status;
     }
-    context->buffers = record;
+    if (!tsearch(record, &context->buffers, by_address)) {
+        free_buffer(context, record);
+        return GL_FAIL(&context->call, GOLDLEAF_ERROR_MEMORY, "out of memory");
+    }
     *buffer = record->block;
     return GOLDLEAF_OK;
 }
@@ -44,15 +60,9 @@ void goldleaf_buffer_free(goldleaf_context *context, void *buffer)
 {
     if (!context)
         return;
-    for (gl_buffer **link = &context->buffers; *link; link = &(*link)->next) {
-        gl_buffer *record = *link;
-        if (record->block != buffer)
-            continue;
-        *link = record->next;
-        record->device->backend->release(record->device, buffer, record->n_bytes, record->memory);
-        free(record);
-        return;
-    }
+    gl_buffer *const *found = tfind(&(gl_buffer){.block = buffer}, &context->buffers, by_address);
+    if (found)
+        free_buffer(context, *found);
 }
 
 /* Host memory is copied on the CPU, whatever the context's device. */

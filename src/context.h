@@ -25,7 +25,7 @@ struct goldleaf_context {
     void *held[GL_MAX_HELD_BLOCKS];
     uint32_t n_held;
 
-    struct gl_buffer *buffers;
+    void *buffers; /* by address: a tree of <search.h> */
 };
 
 /* What an AUTO context weighs when it picks a device. */

@@ -1,6 +1,7 @@
 #include "backend.h"
 #include "math/bits.h"
 
+#include <search.h>
 #include <stdlib.h>
 
 /* Idle blocks are kept up to this many, and up to the most that was ever in use at once plus this
@@ -9,44 +10,58 @@
 #define SPARE_BYTES (UINT64_C(64) << 20)
 
 typedef struct gl_block {
-    struct gl_block *next;
     void *memory;
     uint64_t n_bytes;
-    bool idle;
+    struct gl_block *next; /* if idle */
 } gl_block;
+
+static int by_address(const void *a, const void *b)
+{
+    return gl_compare_addresses(((const gl_block *)a)->memory, ((const gl_block *)b)->memory);
+}
+
+static gl_block *unlink_idle(gl_pool *pool, gl_block **link)
+{
+    gl_block *block = *link;
+    *link = block->next;
+    pool->idle_bytes -= block->n_bytes;
+    pool->n_idle--;
+    return block;
+}
+
+static void free_block(gl_device *device, gl_block *block)
+{
+    (void)tdelete(block, &device->pool.blocks, by_address);
+    device->backend->release(device, block->memory, block->n_bytes, GOLDLEAF_MEMORY_DEVICE);
+    free(block);
+}
 
 /* Frees idle blocks, but for the most recent ones that fit in `allowed` bytes. */
 static void keep_idle_within(gl_device *device, uint64_t allowed)
 {
-    gl_pool *pool = &device->pool;
     uint32_t kept = 0;
-    for (gl_block **link = &pool->blocks; *link;) {
-        gl_block *block = *link;
-        if (block->idle && (block->n_bytes > allowed || kept == MAX_IDLE_BLOCKS)) {
-            *link = block->next;
-            pool->idle_bytes -= block->n_bytes;
-            device->backend->release(device, block->memory, block->n_bytes, GOLDLEAF_MEMORY_DEVICE);
-            free(block);
+    for (gl_block **link = &device->pool.idle; *link;) {
+        if ((*link)->n_bytes > allowed || kept == MAX_IDLE_BLOCKS) {
+            free_block(device, unlink_idle(&device->pool, link));
             continue;
         }
-        if (block->idle) {
-            allowed -= block->n_bytes;
-            kept++;
-        }
-        link = &block->next;
+        allowed -= (*link)->n_bytes;
+        kept++;
+        link = &(*link)->next;
     }
 }
 
 /* A budget is planned to the byte, so under a limit only an exact fit will do. */
-static gl_block *best_idle_block(const gl_pool *pool, uint64_t n_bytes)
+static gl_block *take_idle_block(gl_pool *pool, uint64_t n_bytes)
 {
     uint64_t slack = pool->limit ? 0 : n_bytes / 4;
-    gl_block *best = NULL;
-    for (gl_block *block = pool->blocks; block; block = block->next)
-        if (block->idle && block->n_bytes >= n_bytes && block->n_bytes - n_bytes <= slack &&
-            (!best || block->n_bytes < best->n_bytes))
-            best = block;
-    return best;
+    gl_block **best = NULL;
+    for (gl_block **link = &pool->idle; *link; link = &(*link)->next) {
+        uint64_t size = (*link)->n_bytes;
+        if (size >= n_bytes && size - n_bytes <= slack && (!best || size < (*best)->n_bytes))
+            best = link;
+    }
+    return best ? unlink_idle(pool, best) : NULL;
 }
 
 static gl_block *new_block(gl_device *device, uint64_t n_bytes)
@@ -61,7 +76,7 @@ static gl_block *new_block(gl_device *device, uint64_t n_bytes)
         gl_set_message(device->call, "out of memory");
         return NULL;
     }
-    *block = (gl_block){.n_bytes = n_bytes, .idle = true};
+    *block = (gl_block){.n_bytes = n_bytes};
     while (device->backend->allocate(device, &block->memory, n_bytes, GOLDLEAF_MEMORY_DEVICE) !=
            GOLDLEAF_OK) {
         if (pool->idle_bytes == 0) {
@@ -70,23 +85,22 @@ static gl_block *new_block(gl_device *device, uint64_t n_bytes)
         }
         gl_pool_trim(device);
     }
-    block->next = pool->blocks;
-    pool->blocks = block;
-    pool->idle_bytes += n_bytes;
-    return block;
+    if (tsearch(block, &pool->blocks, by_address))
+        return block;
+    free_block(device, block);
+    gl_set_message(device->call, "out of memory");
+    return NULL;
 }
 
 void *gl_pool_take(gl_device *device, uint64_t n_bytes)
 {
     gl_pool *pool = &device->pool;
     n_bytes = gl_max(n_bytes, 1);
-    gl_block *block = best_idle_block(pool, n_bytes);
+    gl_block *block = take_idle_block(pool, n_bytes);
     if (!block)
         block = new_block(device, n_bytes);
     if (!block)
         return NULL;
-    block->idle = false;
-    pool->idle_bytes -= block->n_bytes;
     pool->used_bytes += block->n_bytes;
     pool->peak_bytes = gl_max(pool->peak_bytes, pool->used_bytes);
     pool->most_bytes = gl_max(pool->most_bytes, pool->used_bytes);
@@ -96,18 +110,16 @@ void *gl_pool_take(gl_device *device, uint64_t n_bytes)
 void gl_pool_give(gl_device *device, void *block)
 {
     gl_pool *pool = &device->pool;
-    for (gl_block **link = &pool->blocks; block && *link; link = &(*link)->next) {
-        gl_block *given = *link;
-        if (given->memory != block)
-            continue;
-        given->idle = true;
-        pool->used_bytes -= given->n_bytes;
-        pool->idle_bytes += given->n_bytes;
-        *link = given->next;
-        given->next = pool->blocks;
-        pool->blocks = given;
+    gl_block *const *found = tfind(&(gl_block){.memory = block}, &pool->blocks, by_address);
+    if (!found)
         return;
-    }
+    gl_block *given = *found;
+    pool->used_bytes -= given->n_bytes;
+    pool->idle_bytes += given->n_bytes;
+    given->next = pool->idle;
+    pool->idle = given;
+    if (++pool->n_idle > MAX_IDLE_BLOCKS)
+        keep_idle_within(device, UINT64_MAX);
 }
 
 void gl_pool_trim(gl_device *device)

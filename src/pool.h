@@ -12,12 +12,19 @@ extern "C" {
 struct gl_device;
 
 typedef struct gl_pool {
-    struct gl_block *blocks; /* most recently used first */
+    void *blocks;          /* all of them, by address: a tree of <search.h> */
+    struct gl_block *idle; /* most recently used first */
+    uint32_t n_idle;
     uint64_t used_bytes, idle_bytes;
     uint64_t peak_bytes; /* of used_bytes, since the call began */
     uint64_t most_bytes; /* of used_bytes, since the last trim */
     uint64_t limit;      /* if not 0, idle blocks are freed to keep the total below it */
 } gl_pool;
+
+static inline int gl_compare_addresses(const void *a, const void *b)
+{
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
 
 /* An uninitialised block aligned to 64 bytes, or NULL with the call's message set, for which the
  * status is GOLDLEAF_ERROR_MEMORY. */

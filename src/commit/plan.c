@@ -116,6 +116,19 @@ static void set_job(gl_plan *plan, const gl_problem *problem, gl_job_size job)
     plan->window_columns = folds ? 1 : plan->job.columns;
 }
 
+/* A narrow trace can take less memory whole than in groups, which carry hash states. Takes a plan
+ * whose job can shrink no more, and its bytes. */
+static uint64_t widen_if_leaner(gl_plan *plan, const gl_device *device, const gl_problem *problem,
+                                uint64_t n_bytes)
+{
+    gl_plan whole = *plan;
+    set_job(&whole, problem, (gl_job_size){problem->columns, 1});
+    uint64_t whole_bytes = plan_bytes(&whole, device, problem);
+    if (whole_bytes < n_bytes)
+        *plan = whole;
+    return gl_min(whole_bytes, n_bytes);
+}
+
 /* Gives the plan the device's best job, shrunk until it fits the budget or can shrink no more.
  * Returns the bytes that the plan then takes. */
 static uint64_t size_job(gl_plan *plan, const gl_device *device, const gl_problem *problem,
@@ -134,8 +147,10 @@ static uint64_t size_job(gl_plan *plan, const gl_device *device, const gl_proble
     for (;;) {
         uint64_t n_bytes = plan_bytes(plan, device, problem);
         gl_job_size job = plan->job;
-        if (n_bytes <= budget || (job.n_cosets == 1 && job.columns <= GL_BLOCK_COLUMNS))
+        if (n_bytes <= budget)
             return n_bytes;
+        if (job.n_cosets == 1 && job.columns <= GL_BLOCK_COLUMNS)
+            return widen_if_leaner(plan, device, problem, n_bytes);
         if (job.n_cosets > 1)
             job.n_cosets /= 2;
         else

@@ -104,7 +104,8 @@ GOLDLEAF_API goldleaf_status goldleaf_context_create(goldleaf_context **context,
                                                      const goldleaf_context_options *options);
 
 /** Releases the context; NULL is allowed. Hashers, trees and commitments made from it stay valid,
- *  and the last of them to be destroyed frees it. Buffers must be freed first. */
+ *  but report no more progress, and the last of them to be destroyed frees it. Buffers must be
+ *  freed first. */
 GOLDLEAF_API void goldleaf_context_destroy(goldleaf_context *context);
 
 /** One line on why the last call failed, valid until the next call. For NULL: "out of memory". */

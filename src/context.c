@@ -80,9 +80,9 @@ goldleaf_status goldleaf_context_create(goldleaf_context **context,
     return (*context)->creation;
 }
 
-void goldleaf_context_destroy(goldleaf_context *context)
+void gl_release_context(goldleaf_context *context)
 {
-    if (!context || --context->references > 0)
+    if (--context->references > 0)
         return;
     goldleaf_context_trim(context);
     if (context->gpu)
@@ -90,6 +90,15 @@ void goldleaf_context_destroy(goldleaf_context *context)
     if (context->cpu)
         context->cpu->backend->destroy(context->cpu);
     free(context);
+}
+
+void goldleaf_context_destroy(goldleaf_context *context)
+{
+    if (!context)
+        return;
+    /* Objects may outlive the callback's data, and the caller can no longer remove it. */
+    context->call.progress = NULL;
+    gl_release_context(context);
 }
 
 const char *goldleaf_context_message(const goldleaf_context *context)

@@ -41,6 +41,9 @@ void gl_demand_operand(gl_demand *demand, goldleaf_memory memory, double n_bytes
 /* Fails for a NULL context, or one whose creation failed. The first step of every call. */
 goldleaf_status gl_ready(goldleaf_context *context);
 
+/* Drops the reference that a hasher, a tree or a commitment holds. */
+void gl_release_context(goldleaf_context *context);
+
 /* The GPU, started if need be, or the CPU if the context has none. */
 gl_device *gl_main_device(goldleaf_context *context);
 

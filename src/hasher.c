@@ -162,6 +162,6 @@ void goldleaf_hasher_destroy(goldleaf_hasher *hasher)
         gl_pool_give(hasher->device, hasher->partial);
         gl_pool_give(hasher->device, hasher->digests);
     }
-    goldleaf_context_destroy(hasher->context);
+    gl_release_context(hasher->context);
     free(hasher);
 }

@@ -127,7 +127,7 @@ void goldleaf_tree_destroy(goldleaf_tree *tree)
         return;
     if (tree->nodes)
         gl_pool_give(tree->device, tree->nodes);
-    goldleaf_context_destroy(tree->context);
+    gl_release_context(tree->context);
     free(tree);
 }
 

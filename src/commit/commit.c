@@ -227,6 +227,6 @@ void goldleaf_commitment_destroy(goldleaf_commitment *commitment)
     if (!commitment)
         return;
     gl_release_extension(commitment);
-    goldleaf_context_destroy(commitment->context);
+    gl_release_context(commitment->context);
     free(commitment);
 }

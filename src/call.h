@@ -34,6 +34,14 @@ void gl_set_message(gl_call *call, const char *format, ...) __attribute__((forma
 /* Declares that the next operation is `share` of the whole call. */
 void gl_next_step(gl_call *call, double share);
 
+/* Returns the current step's share of the call, for gl_next_step() to hand out in parts. */
+static inline double gl_split_step(gl_call *call)
+{
+    double share = call->step_share;
+    call->step_share = 0;
+    return share;
+}
+
 /* Reports that the current operation is `done` (0 to 1) complete; fails if the caller cancels.
  * Cheap enough for every task or launch. Calling thread only. */
 goldleaf_status gl_poll(gl_call *call, double done);

@@ -5,6 +5,9 @@
 #include "transform.h"
 #include "view.h"
 
+/* Of the progress. What a reader really takes is unknown. */
+#define READING_SHARE 0.1
+
 /* One run of the loop, with the blocks that it holds; see gl_blocks. */
 typedef struct run {
     goldleaf_commitment *self;
@@ -163,13 +166,31 @@ static void aim_values(run *work, goldleaf_matrix out)
     job->value_map = row_map(job, job->n_cosets);
 }
 
-static goldleaf_status evaluate_group(run *work, uint64_t first)
+/* The part of a group's time that goes to its coefficients. */
+static double supplying_part(const run *work)
+{
+    const goldleaf_commitment *self = work->self;
+    const gl_problem *problem = &self->problem;
+    if (work->first_coset != 0)
+        return 0;
+    uint64_t rows = (uint64_t)work->job.n_cosets << work->job.log_rows;
+    double supplying = gl_transform_nanoseconds((double)self->store.rows, problem->log_rows);
+    double total = supplying + gl_transform_nanoseconds((double)rows, work->job.log_rows);
+    if (problem->hashed)
+        total += gl_hash_nanoseconds(self->context, problem->hash, rows, 1) / GL_BLOCK_COLUMNS;
+    return supplying / total;
+}
+
+static goldleaf_status evaluate_group(run *work, uint64_t first, double share)
 {
     const goldleaf_commitment *self = work->self;
     const gl_problem *problem = &self->problem;
     gl_coset_job *job = &work->job;
     job->columns = gl_min(self->plan.job.columns, problem->columns - first);
+    double supplying_share = share * supplying_part(work);
+    gl_next_step(self->device->call, supplying_share);
     GL_TRY(supply_coefficients(work, first));
+    gl_next_step(self->device->call, share - supplying_share);
 
     if (self->extension)
         job->tile =
@@ -241,8 +262,7 @@ static goldleaf_status evaluate_batch(run *work, double share)
 
     uint64_t n_groups = gl_divide_up(problem->columns, self->plan.job.columns);
     for (uint64_t group = 0; group < n_groups; group++) {
-        gl_next_step(call, share / (double)n_groups);
-        GL_TRY(evaluate_group(work, group * self->plan.job.columns));
+        GL_TRY(evaluate_group(work, group * self->plan.job.columns, share / (double)n_groups));
         GL_TRY(gl_poll(call, 1));
     }
     return work->leaves ? merge_dropped_levels(work) : GOLDLEAF_OK;
@@ -297,7 +317,8 @@ static goldleaf_status run_plan(goldleaf_commitment *self, const gl_operands *op
                        .tile_cosets = plan->keeps_extension ? work.n_cosets : plan->job.n_cosets,
                        .keep_tile = plan->keeps_extension};
 
-    device->call->step_share = 0;
+    double reading_share = operands->reader ? READING_SHARE : 0;
+    device->call->step_share = reading_share;
     device->backend->enter_phase(device, GL_PHASE_INTERPOLATE);
     if (operands->reader)
         GL_TRY(gl_store_read_trace(&self->store, operands->reader, gl_chunk_rows(problem)));
@@ -306,7 +327,9 @@ static goldleaf_status run_plan(goldleaf_commitment *self, const gl_operands *op
     double n_blocks = (double)gl_divide_up(problem->columns, GL_BLOCK_COLUMNS);
     double tree_share =
         problem->hashed ? 1 / (n_blocks + 1) / (double)gl_two_to(plan->dropped_levels) : 0;
-    double batch_share = (1 - tree_share) * plan->job.n_cosets / (double)work.n_cosets;
+    tree_share *= 1 - reading_share;
+    double batch_share =
+        (1 - reading_share - tree_share) * plan->job.n_cosets / (double)work.n_cosets;
     for (; work.first_coset < work.n_cosets; work.first_coset += plan->job.n_cosets)
         GL_TRY(evaluate_batch(&work, batch_share));
     if (!problem->hashed)

@@ -15,6 +15,7 @@
 #define ROUND_BYTES (UINT64_C(64) << 20)
 /* Transforming a coset costs about this many multiplications a point. */
 #define TRANSFORM_COST 8
+#define MULTIPLICATION_NANOSECONDS 0.3
 
 /* A leaf's place in the tiles of cosets of some size. */
 typedef struct place {
@@ -104,7 +105,7 @@ static goldleaf_status pick_points(const opening_round *work, const gl_coset_job
     return GOLDLEAF_OK;
 }
 
-static goldleaf_status evaluate_points(const opening_round *work, uint32_t log_rows)
+static goldleaf_status evaluate_points(const opening_round *work, uint32_t log_rows, double share)
 {
     const goldleaf_commitment *self = work->self;
     const gl_problem *problem = &self->problem;
@@ -116,6 +117,7 @@ static goldleaf_status evaluate_points(const opening_round *work, uint32_t log_r
                         .tile = work->tile,
                         .tile_cosets = 1,
                         .keep_tile = true};
+    double share_of_a_value = share / (double)(work->n_points * problem->columns);
     for (uint64_t column = 0; column < problem->columns; column += job.columns) {
         job.columns = gl_min(self->plan.window_columns, problem->columns - column);
         GL_TRY(gl_store_fetch(&self->store, column, job.columns));
@@ -127,6 +129,7 @@ static goldleaf_status evaluate_points(const opening_round *work, uint32_t log_r
             while (end < work->n_points && work->places[end].coset == coset)
                 end++;
             job.shifts[0] = gl_coset_shift(problem, log_rows, coset);
+            gl_next_step(device->call, share_of_a_value * (double)((end - first) * job.columns));
             if (job.coefficients != window)
                 GL_TRY(
                     gl_resize(self, work->resized, log_rows, window, job.columns, job.shifts[0]));
@@ -162,18 +165,27 @@ static goldleaf_status hash_blocks(const opening_round *work, goldleaf_digest *p
 }
 
 static goldleaf_status run_round(const opening_round *work, uint64_t *rows, goldleaf_digest *paths,
-                                 const uint64_t *indices)
+                                 const uint64_t *indices, double share)
 {
     const goldleaf_commitment *self = work->self;
     uint64_t columns = self->problem.columns;
     /* In bit-reversed order a block is itself a coset. */
     uint32_t small = self->problem.bit_reversed ? work->log_block : 0;
     uint32_t log_rows = self->plan.log_coset_rows;
-    if (place_points(work, indices, small) < place_points(work, indices, log_rows)) {
+    /* The places are those of the last size that was tried. */
+    double small_cost = place_points(work, indices, small);
+    double cost = place_points(work, indices, log_rows);
+    if (small_cost < cost) {
         log_rows = small;
-        (void)place_points(work, indices, log_rows);
+        cost = place_points(work, indices, log_rows);
     }
-    GL_TRY(evaluate_points(work, log_rows));
+    double hashing = work->log_block ? gl_hash_nanoseconds(self->context, self->problem.hash,
+                                                           work->n_points, columns)
+                                     : 0;
+    double hashing_share =
+        share * hashing / (hashing + MULTIPLICATION_NANOSECONDS * cost * (double)columns);
+    GL_TRY(evaluate_points(work, log_rows, share - hashing_share));
+    gl_next_step(self->device->call, hashing_share);
     for (uint64_t i = 0; rows && i < work->n_points >> work->log_block; i++) {
         uint64_t slot = (i << work->log_block) + indices[i] % gl_two_to(work->log_block);
         memcpy(rows + i * columns, work->rows + slot * columns, columns * sizeof *rows);
@@ -211,13 +223,12 @@ static goldleaf_status recompute(const goldleaf_commitment *self, uint64_t *rows
     work.gathered = work.rows + capacity * problem->columns;
 
     goldleaf_status status = GOLDLEAF_OK;
-    context->call.step_share = 0;
     for (uint64_t first = 0; status == GOLDLEAF_OK && first < n_indices; first += round_indices) {
         uint64_t count = gl_min(round_indices, n_indices - first);
-        context->call.step_start = (double)first / (double)n_indices;
         work.n_points = count << work.log_block;
         status = run_round(&work, rows ? rows + first * problem->columns : NULL,
-                           paths ? paths + first * gl_log_leaves(problem) : NULL, indices + first);
+                           paths ? paths + first * gl_log_leaves(problem) : NULL, indices + first,
+                           (double)count / (double)n_indices);
     }
     gl_pool_give(context->cpu, work.places);
     return status;
@@ -227,6 +238,7 @@ static goldleaf_status open_commitment(const goldleaf_commitment *self, uint64_t
                                        goldleaf_digest *paths, const uint64_t *indices,
                                        uint64_t n_indices)
 {
+    self->context->call.step_share = 0; /* looking up takes no time to speak of */
     if (paths)
         GL_TRY(gl_tree_paths(&self->tree, paths, indices, n_indices, self->plan.dropped_levels));
     if (self->extension)

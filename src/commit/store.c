@@ -109,9 +109,11 @@ goldleaf_status gl_store_read_trace(const gl_store *store, const goldleaf_trace_
     gl_call *call = store->device->call;
     uint64_t chunk_words = chunk_rows * store->columns;
     uint64_t *chunk = gl_pool_take(store->cpu, (store->has_file ? 2 : 1) * chunk_words * WORD);
+    double share_of_a_row = gl_split_step(call) / (double)store->rows;
     goldleaf_status status = chunk ? GOLDLEAF_OK : GOLDLEAF_ERROR_MEMORY;
     for (uint64_t first = 0; status == GOLDLEAF_OK && first < store->rows; first += chunk_rows) {
         uint64_t count = gl_min(chunk_rows, store->rows - first);
+        gl_next_step(call, share_of_a_row * (double)count);
         if (reader->read(reader->user, chunk, first, count))
             status = put_rows(store, goldleaf_matrix_row_major(chunk, count, store->columns), first,
                               chunk + chunk_words);
@@ -119,7 +121,7 @@ goldleaf_status gl_store_read_trace(const gl_store *store, const goldleaf_trace_
             status = GL_FAIL(call, GOLDLEAF_ERROR_IO,
                              "the trace reader failed in the rows from %" PRIu64, first);
         if (status == GOLDLEAF_OK)
-            status = gl_poll(call, 0);
+            status = gl_poll(call, 1);
     }
     gl_pool_give(store->cpu, chunk);
     return status;

@@ -14,6 +14,8 @@
 /* A group of columns is as wide as these allow, since whole rows move fastest. */
 #define GROUP_COLUMNS UINT64_C(128)
 #define GROUP_BYTES (UINT64_C(512) << 20)
+/* A task hashes a whole group of a band, and cannot be cancelled. */
+#define MOST_HASHED_COLUMNS UINT64_C(2048)
 
 GL_DECLARE_KERNELS(gl_four_step_kernels, gl_four_step);
 
@@ -96,17 +98,23 @@ static void shape_patches(gl_four_step *job, split sizes)
                      (gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes) / job->patch_vectors);
 }
 
-static goldleaf_status sweep(gl_cpu *cpu, gl_four_step *job, split sizes, uint32_t n_threads)
+/* `first_part` is the first sweep's part of the time. */
+static goldleaf_status sweep(gl_cpu *cpu, gl_four_step *job, split sizes, uint32_t n_threads,
+                             double first_part)
 {
+    gl_call *call = cpu->device.call;
+    double share = gl_split_step(call);
     job->n_threads = n_threads;
     job->n_bands = n_bands(sizes, job->cosets->n_cosets);
+    gl_next_step(call, share * first_part);
     GL_TRY(gl_parallel_for(cpu, n_threads, job->n_patches, sizes.kernels->first_sweep, job));
+    gl_next_step(call, share * (1 - first_part));
     GL_TRY(gl_parallel_for(cpu, n_threads, job->n_bands, sizes.kernels->second_sweep, job));
 
     double hashing = 0;
     for (uint32_t worker = 0; worker < n_threads; worker++)
         hashing += job->seconds[worker][0] / (double)gl_min(n_threads, job->n_bands);
-    cpu->device.call->timings.hash += hashing;
+    call->timings.hash += hashing;
     cpu->phase_start += hashing;
     return GOLDLEAF_OK;
 }
@@ -130,6 +138,7 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
 
     double row_nanoseconds =
         NANOSECONDS_PER_LEVEL * (cosets->log_rows + 4) * (double)cosets->columns;
+    double sweep_nanoseconds = row_nanoseconds / 2;
     if (cosets->absorb)
         row_nanoseconds += gl_cpu_block_nanoseconds(cpu, cosets->absorb->options.hash) *
                            (double)gl_divide_up(cosets->columns, GL_BLOCK_COLUMNS);
@@ -151,7 +160,8 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
             gl_twiddle_powers(shifted + coset * (n1 + 1), n1, gl_pow(cosets->shifts[coset], n2));
         job.shifted = shifted;
     }
-    goldleaf_status status = sweep(cpu, &job, sizes, n_threads);
+    goldleaf_status status =
+        sweep(cpu, &job, sizes, n_threads, sweep_nanoseconds / row_nanoseconds);
     gl_pool_give(&cpu->device, job.scratch);
     return status;
 }
@@ -203,11 +213,13 @@ goldleaf_status gl_four_step_ntt(gl_cpu *cpu, const gl_ntt_job *job)
                          .out_scale = 1,
                          .out_ratio = job->inverse && job->shift != 1 ? gl_inverse(job->shift) : 1};
 
+    double share_of_a_column = gl_split_step(cpu->device.call) / (double)job->in.columns;
     goldleaf_status status = cosets.tile ? GOLDLEAF_OK : GOLDLEAF_ERROR_MEMORY;
     for (uint64_t first = 0; status == GOLDLEAF_OK && first < job->in.columns; first += group) {
         cosets.columns = gl_min(group, job->in.columns - first);
         cosets.values = goldleaf_matrix_columns(job->out, first, cosets.columns);
         step.in = goldleaf_matrix_columns(job->in, first, cosets.columns);
+        gl_next_step(cpu->device.call, share_of_a_column * (double)cosets.columns);
         status = run(cpu, step);
     }
     gl_pool_give(&cpu->device, cosets.tile);
@@ -232,6 +244,8 @@ gl_job_size gl_cpu_best_job_size(const gl_device *device, const gl_workload *wor
     const gl_cpu *cpu = (const gl_cpu *)device;
     split sizes = split_rows(cpu, workload->log_rows);
     gl_job_size size = {group_columns(workload->log_rows, workload->columns), 1};
+    if (workload->hashed)
+        size.columns = gl_min(size.columns, MOST_HASHED_COLUMNS);
 
     /* More cosets share the reading of the coefficients while they fit the cache, give threads
      * enough bands to finish together, and fill whole lines of a narrow output. */

@@ -41,14 +41,6 @@ const gl_hash_kernels *gl_hash_kernels_for(goldleaf_isa isa, goldleaf_hash hash)
 /* Roughly what a merge takes on one thread. */
 uint64_t gl_merge_nanoseconds(goldleaf_isa isa, goldleaf_hash hash);
 
-/* Returns the current step's share of the call, for gl_next_step() to hand out in parts. */
-static inline double gl_split_step(gl_call *call)
-{
-    double share = call->step_share;
-    call->step_share = 0;
-    return share;
-}
-
 /* The merges that give the parents of `count` digests from `first` on, in a level of `width`. */
 static inline gl_merge_job gl_level_merges(goldleaf_digest *nodes, const goldleaf_digest *level,
                                            uint64_t width, uint64_t first, uint64_t count,

@@ -104,8 +104,14 @@ static void block_task(const void *untyped, uint64_t index, uint32_t worker)
 /* Leaves the values in bit-reversed order. */
 static goldleaf_status cooley_tukey(column *at)
 {
-    for (at->half = at->n / 2; at->half >= TASK_WORDS; at->half /= 2)
+    gl_call *call = at->cpu->device.call;
+    double share = gl_split_step(call), share_of_a_level = share / (at->log_n + 1);
+    for (at->half = at->n / 2; at->half >= TASK_WORDS; at->half /= 2) {
+        gl_next_step(call, share_of_a_level);
+        share -= share_of_a_level;
         GL_TRY(for_parts(at, TASK_WORDS, 0.5, level_task));
+    }
+    gl_next_step(call, share);
     return for_parts(at, TASK_WORDS, 0.3 * at->log_n, block_task);
 }
 
@@ -148,16 +154,24 @@ static goldleaf_status transform_rows(column *at, uint32_t log_row, bool twiddle
 static goldleaf_status six_step(column *at)
 {
     uint32_t log_n1 = at->log_n / 2, log_n2 = at->log_n - log_n1;
-    GL_TRY(transpose(at, log_n1));
-    GL_TRY(transform_rows(at, log_n1, true));
-    GL_TRY(transpose(at, log_n2));
-    GL_TRY(transform_rows(at, log_n2, false));
+    gl_call *call = at->cpu->device.call;
+    double fifth = gl_split_step(call) / 5;
+    for (int round = 0; round < 2; round++) {
+        uint32_t log_row = round == 0 ? log_n1 : log_n2;
+        gl_next_step(call, fifth);
+        GL_TRY(transpose(at, log_row));
+        gl_next_step(call, fifth);
+        GL_TRY(transform_rows(at, log_row, round == 0));
+    }
+    gl_next_step(call, fifth);
     return transpose(at, log_n1);
 }
 
-static goldleaf_status transform_column(column *at, const gl_ntt_job *job, uint64_t index)
+static goldleaf_status transform_column(column *at, const gl_ntt_job *job, uint64_t index,
+                                        double share)
 {
     gl_device *device = &at->cpu->device;
+    gl_next_step(device->call, share / 10);
     GL_TRY(gl_cpu_copy_matrix(device, goldleaf_matrix_row_major(at->words, at->n, 1),
                               goldleaf_matrix_columns(job->in, index, 1), false));
     if (job->inverse && job->bit_reversed)
@@ -166,10 +180,12 @@ static goldleaf_status transform_column(column *at, const gl_ntt_job *job, uint6
         GL_TRY(scale(at, 1, job->shift));
 
     bool by_radix2 = job->algorithm == GOLDLEAF_NTT_COOLEY_TUKEY;
+    gl_next_step(device->call, share * 8 / 10);
     GL_TRY(by_radix2                            ? cooley_tukey(at)
            : job->algorithm == GOLDLEAF_NTT_DFT ? dft(at)
                                                 : six_step(at));
 
+    gl_next_step(device->call, share / 10);
     if (by_radix2 != (job->bit_reversed && !job->inverse))
         GL_TRY(reverse(at));
     if (job->inverse)
@@ -205,9 +221,10 @@ goldleaf_status gl_cpu_ntt(gl_device *device, const gl_ntt_job *job)
         return GOLDLEAF_ERROR_MEMORY;
     at.words = arrays;
     at.spare = arrays + at.n;
+    double share = gl_split_step(device->call) / (double)job->in.columns;
     goldleaf_status status = GOLDLEAF_OK;
     for (uint64_t index = 0; status == GOLDLEAF_OK && index < job->in.columns; index++)
-        status = transform_column(&at, job, index);
+        status = transform_column(&at, job, index, share);
     gl_pool_give(device, arrays);
     return status;
 }

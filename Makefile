@@ -1,7 +1,7 @@
 # Short names for the CMake build and for the scripts in tools/. Each installs what it lacks.
 PREFIX ?= /usr/local
 
-.PHONY: all bench-gpu bench-peers vectors demo test test-gpu lint format cuda install clean
+.PHONY: all bench-docs bench-gpu bench-peers vectors demo test test-gpu lint format cuda install clean
 
 all: # build/goldleaf and the libraries; CMAKE_FLAGS adds options
 	@tools/build.sh build $(CMAKE_FLAGS)
@@ -33,6 +33,11 @@ build/sort-peers: benchmarks/sort/vqsort.cc all # the sort beside Highway's vqso
 
 bench-peers: all build/sort-peers # needs cargo; PEERS adds options: see benchmarks/peers/run.py -h
 	benchmarks/peers/run.py $(PEERS)
+
+bench-docs: # the tables and plots of docs/benchmarks.md, from docs/results
+	@tools/setup.sh python
+	build/venv/bin/pip install --quiet matplotlib==3.11.2
+	build/venv/bin/python benchmarks/report.py
 
 vectors: # needs cargo; miden-crypto asks for a newer compiler than it needs
 	CARGO_PROFILE_RELEASE_LTO=off cargo run --release --locked --ignore-rust-version \

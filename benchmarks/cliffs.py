@@ -32,14 +32,16 @@ SWEEPS: list[tuple[str, list[int], bool]] = [
 ]
 
 
-def cliffs(seconds: dict[int, float], is_logarithmic: bool) -> dict[tuple[int, int], float]:
-    """The steps to the next size at which the cost per element jumps, and by what factor.
-
-    A cost that falls is fixed work being spread, and no cliff.
-    """
+def steps(seconds: dict[int, float], is_logarithmic: bool) -> dict[tuple[int, int], float]:
+    """The factor by which the cost per element changes from each size to the next."""
     costs = {n: time / n / (math.log2(n) if is_logarithmic else 1) for n, time in seconds.items()}
-    steps = {(a, b): costs[b] / costs[a] for a, b in itertools.pairwise(costs)}
-    return {step: factor for step, factor in steps.items() if factor > CLIFF}
+    return {(a, b): costs[b] / costs[a] for a, b in itertools.pairwise(costs)}
+
+
+def cliffs(seconds: dict[int, float], is_logarithmic: bool) -> dict[tuple[int, int], float]:
+    """A cost that falls is fixed work being spread, and no cliff."""
+    factors = steps(seconds, is_logarithmic)
+    return {step: factor for step, factor in factors.items() if factor > CLIFF}
 
 
 def sweep(
@@ -70,8 +72,8 @@ def main() -> None:
         title, sizes = template.format("N"), [n for n in all_sizes if n <= arguments.up_to]
         if sizes and arguments.sweep.search(title):
             results[title] = sweep(arguments.goldleaf, template, sizes, is_logarithmic, options)
-            steps = cliffs(results[title], is_logarithmic).items()
-            found = ", ".join(f"{factor:.2f}x from {a} to {b}" for (a, b), factor in steps)
+            jumps = cliffs(results[title], is_logarithmic).items()
+            found = ", ".join(f"{factor:.2f}x from {a} to {b}" for (a, b), factor in jumps)
             print(f"{title:<38}{found or 'smooth'}", flush=True)
     arguments.output.write_text(json.dumps(results) + "\n")
 

@@ -6,7 +6,8 @@ scouting run finds the fastest build and algorithm for each job; that one then a
 goldleaf, and every output is compared.
 
 To measure on a machine without cargo: run with --build-only --portable here, copy this script,
-build/peers/bin and libgoldleaf.so, and run there with --portable --binaries DIRECTORY.
+build/peers/bin and libgoldleaf.so, and run there with --portable, --binaries, --library and
+--output.
 """
 
 import argparse
@@ -82,6 +83,11 @@ class Flavour:
         )
 
 
+def program(path: Path) -> str:
+    """A bare name would be looked up in $PATH."""
+    return str(path.resolve())
+
+
 def json_lines(command: list[str], **options: Any) -> list[Result]:
     output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options)
     return [json.loads(line) for line in output.stdout.splitlines()]
@@ -106,19 +112,23 @@ def measure(job: str, isa: str, threads: int, arguments: argparse.Namespace) -> 
     settings = ["--isa", isa, "--threads", str(threads)]
     repetitions = ["--repetitions", str(arguments.repetitions)]
     if job.startswith("sort/"):
-        return json_lines([str(arguments.sort_program), *settings, *repetitions, job])[0]
+        return json_lines([program(arguments.sort_program), *settings, *repetitions, job])[0]
 
     scouted = RESCUE_COMMIT.sub(rf"\g<1>{SCOUTED_RESCUE_ROWS}", job)
     scouting = ["--repetitions", "1" if scouted.startswith(("commit/", "lde/")) else "3", scouted]
     finalists = []
     for flavour in flavours(isa, threads, arguments.portable):
-        results = json_lines([str(arguments.binaries / flavour.name), *settings, *scouting])
+        results = json_lines([program(arguments.binaries / flavour.name), *settings, *scouting])
         finalists.append(min((r["peer_seconds"], r["peer"], flavour.name) for r in results))
     if scouted != job or min(finalists)[0] > QUICK_JOB_SECONDS:
         finalists = [min(finalists)]
 
     def race(peer: str, build: str) -> Result:
-        command = [str(arguments.binaries / build), "--library", str(arguments.library.resolve())]
+        command = [
+            program(arguments.binaries / build),
+            "--library",
+            str(arguments.library.resolve()),
+        ]
         [result] = json_lines([*command, *settings, *repetitions, "--peer", peer, job])
         return {**result, "peer_build": build.removeprefix("peers-")}
 

@@ -16,10 +16,11 @@ build_c_tests() {
         -DGOLDLEAF_CUDA=OFF -DGOLDLEAF_WERROR="$(configured GOLDLEAF_WERROR)"
 }
 
-# Wheels are built at the depth and with the flags of build/, so that ccache has their objects.
-# CUDA is left out where no GPU would run it.
+# Wheels are built with the compiler, flags and relative paths of build/, so that ccache has their
+# objects. CUDA is left out where no GPU would run it.
 export SKBUILD_BUILD_DIR=build
 SKBUILD_CMAKE_DEFINE="GOLDLEAF_WERROR=$(configured GOLDLEAF_WERROR)"
+SKBUILD_CMAKE_DEFINE+=";CMAKE_C_COMPILER=$(configured CMAKE_C_COMPILER)"
 [[ -e /dev/nvidiactl ]] || SKBUILD_CMAKE_DEFINE+=";GOLDLEAF_CUDA=OFF"
 export SKBUILD_CMAKE_DEFINE
 

@@ -15,8 +15,8 @@ pub(crate) fn reserve<T>(rows: usize, width: usize) -> Result<Vec<T>> {
     Ok(items)
 }
 
-/// An extension is fresh memory, and faulting it in 4 KiB at a time costs about as much as
-/// computing it. This is only advice, so a refusal does not matter.
+/// An extension is fresh memory, and faulting it in 4 KiB at a time is a large part of its
+/// cost. This is only advice, so a refusal does not matter.
 #[cfg(target_os = "linux")]
 fn ask_for_huge_pages<T>(room: &mut [T]) {
     const HUGE_PAGE_BYTES: usize = 2 << 20;

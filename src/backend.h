@@ -108,6 +108,7 @@ typedef struct gl_workload {
     goldleaf_hash hash;
     bool uploads, downloads; /* the trace comes from the host; the values go to it */
     bool writes_values, keeps_tiles;
+    bool uploads_rows; /* the host's trace is row-major */
 } gl_workload;
 
 typedef struct gl_job_size {

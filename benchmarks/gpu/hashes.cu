@@ -46,6 +46,20 @@ static void merkle(harness &bench, goldleaf_hash hash, uint64_t count)
     });
 }
 
+static work commit_job(const harness &bench, goldleaf_matrix trace, goldleaf_convention convention,
+                       goldleaf_hash hash)
+{
+    goldleaf_commit_options options = {};
+    options.convention = convention;
+    options.hash = hash;
+    options.blowup = 8;
+    return [=, &bench] {
+        goldleaf_commitment *commitment;
+        bench.check(goldleaf_commit(bench.context, &commitment, trace, &options));
+        goldleaf_commitment_destroy(commitment);
+    };
+}
+
 /* The ceiling is the hashing, and one write of the extension. */
 static void commit(harness &bench, goldleaf_convention convention, goldleaf_hash hash)
 {
@@ -58,17 +72,36 @@ static void commit(harness &bench, goldleaf_convention convention, goldleaf_hash
     device_words words(bench, rows * columns);
     goldleaf_matrix trace = goldleaf_matrix_row_major(words.data, rows, columns);
     trace.memory = GOLDLEAF_MEMORY_DEVICE;
-    goldleaf_commit_options options = {};
-    options.convention = convention;
-    options.hash = hash;
-    options.blowup = blowup;
     double ceiling = rows * blowup * (columns / 8 + 1) * seconds_a_block(bench, hash) +
                      (1 + blowup) * words.count * sizeof(uint64_t) / bench.rates.copy_bytes;
-    bench.compare(job, ceiling, [&] {
-        goldleaf_commitment *commitment;
-        bench.check(goldleaf_commit(bench.context, &commitment, trace, &options));
-        goldleaf_commitment_destroy(commitment);
-    });
+    bench.compare(job, ceiling, commit_job(bench, trace, convention, hash));
+}
+
+/* From the host, where the ceiling is the upload. The kernels wait for the host, so the events span
+ * the whole call. */
+static void commit_from_host(harness &bench, bool by_rows, goldleaf_memory memory)
+{
+    const uint64_t rows = 1 << 20, columns = 64, n_bytes = rows * columns * sizeof(uint64_t);
+    std::string job = std::string("commit/plonky3/blake3/1048576x64x8/") +
+                      (memory == GOLDLEAF_MEMORY_PINNED ? "pinned-" : "pageable-") +
+                      (by_rows ? "rows" : "columns");
+    if (!bench.wants(job))
+        return;
+    goldleaf_matrix trace = {NULL,
+                             NULL,
+                             rows,
+                             columns,
+                             by_rows ? columns : 1,
+                             by_rows ? 1 : rows,
+                             memory,
+                             GOLDLEAF_FORM_PLAIN};
+    bench.check(goldleaf_buffer_allocate(bench.context, (void **)&trace.data, n_bytes, memory));
+    bench.check(goldleaf_buffer_copy(bench.context, trace.data, memory,
+                                     device_words(bench, rows * columns).data,
+                                     GOLDLEAF_MEMORY_DEVICE, n_bytes));
+    bench.compare(job, n_bytes / bench.rates.upload_bytes,
+                  commit_job(bench, trace, GOLDLEAF_CONVENTION_PLONKY3, GOLDLEAF_HASH_BLAKE3));
+    goldleaf_buffer_free(bench.context, trace.data);
 }
 
 void benchmark_hashes(harness &bench)
@@ -80,4 +113,7 @@ void benchmark_hashes(harness &bench)
     commit(bench, GOLDLEAF_CONVENTION_PLONKY3, GOLDLEAF_HASH_BLAKE3);
     commit(bench, GOLDLEAF_CONVENTION_PLONKY3, GOLDLEAF_HASH_POSEIDON2_W12);
     commit(bench, GOLDLEAF_CONVENTION_WINTERFELL, GOLDLEAF_HASH_RP64);
+    for (goldleaf_memory memory : {GOLDLEAF_MEMORY_HOST, GOLDLEAF_MEMORY_PINNED})
+        for (bool by_rows : {false, true})
+            commit_from_host(bench, by_rows, memory);
 }

@@ -375,6 +375,8 @@ gl_device *gl_place_problem(goldleaf_context *context, gl_problem *problem,
     const goldleaf_matrix *extension = &operands->extension;
     problem->threads = context->options.threads;
     problem->uploads = !gl_reaches(device, &operands->trace);
+    problem->uploads_rows = problem->uploads && operands->trace.data &&
+                            operands->trace.column_stride < operands->trace.row_stride;
     problem->writes_values = extension->rows > 0;
     problem->stages_values =
         problem->writes_values && (extension->column_data || !gl_reaches(device, extension));

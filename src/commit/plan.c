@@ -140,6 +140,7 @@ static uint64_t size_job(gl_plan *plan, const gl_device *device, const gl_proble
                             .hashed = problem->hashed,
                             .hash = problem->hash,
                             .uploads = problem->uploads || plan->spills,
+                            .uploads_rows = problem->uploads_rows,
                             .downloads = problem->stages_values,
                             .writes_values = problem->writes_values,
                             .keeps_tiles = plan->keeps_extension};

@@ -18,6 +18,7 @@ typedef struct gl_problem {
     uint64_t budget; /* the caller's; 0 if there is none */
     uint32_t threads;
     bool uploads;       /* the device cannot address the trace */
+    bool uploads_rows;  /* and it is row-major */
     bool writes_values; /* the caller takes the extension */
     bool stages_values; /* and the device cannot write it there directly */
 } gl_problem;

@@ -4,6 +4,7 @@
 #define LOG_TILE_WORDS 28
 #define SECTOR_COSETS 8
 #define UPLOAD_GROUPS 8
+#define LEAST_RUN_COLUMNS 32
 #define LOG_LEAST_UPLOAD_WORDS 19
 
 static goldleaf_status extend(gl_cuda *cuda, const gl_coset_job *job)
@@ -90,8 +91,8 @@ gl_job_size gl_cuda_best_job_size(const gl_device *, const gl_workload *workload
     if (workload->uploads) {
         uint64_t least = gl_two_to(LOG_LEAST_UPLOAD_WORDS) >> workload->log_rows;
         /* The host packs short runs of a row slowly, which only a slow hash hides. */
-        if (!workload->hashed || workload->hash == GOLDLEAF_HASH_BLAKE3)
-            least = gl_max(least, 2 * GL_BLOCK_COLUMNS);
+        if (workload->uploads_rows && (!workload->hashed || workload->hash == GOLDLEAF_HASH_BLAKE3))
+            least = gl_max(least, LEAST_RUN_COLUMNS);
         columns = gl_min(gl_max(workload->columns / UPLOAD_GROUPS, least), room / most_cosets);
     }
     columns = gl_min(gl_round_up(gl_max(columns, 1), GL_BLOCK_COLUMNS), workload->columns);

@@ -2,13 +2,15 @@
  *
  * Data goes in pieces through a ring of pinned slots, which the CPU packs or unpacks on all its
  * cores while the copy engine moves another. A piece of a matrix keeps the host's orientation, and
- * a kernel takes it between the staging buffer and the device's view. Pinned memory that is already
- * packed needs no slot. */
+ * a kernel takes it between the staging buffer and the device's view. Pinned memory with long
+ * enough runs needs no slot. */
 #include "cuda/cuda.cuh"
 
 #include <string.h>
 
 #define LEAST_PIECE_BYTES (UINT64_C(1) << 19)
+#define LEAST_RUN_BYTES 64
+#define MOST_PITCH_BYTES INT32_MAX
 #define GATHER_THREADS 256
 
 /* With `is_matrix` false, each view is one row whose `columns` are bytes. */
@@ -22,7 +24,8 @@ struct transfer {
 struct piece {
     goldleaf_matrix host, device, packed;
     uint64_t n_bytes;
-    bool in_place; /* the engine reads or writes the host's own memory */
+    bool in_place;                  /* the engine reads or writes the host's own memory, */
+    uint64_t run_bytes, host_pitch; /* in runs of this length, so many bytes apart */
 };
 
 static bool is_pinned(const void *address)
@@ -81,16 +84,39 @@ static piece piece_of(const transfer *t, uint64_t number)
 {
     uint64_t row = number / t->pieces_across * t->piece_rows;
     uint64_t column = number % t->pieces_across * t->piece_columns;
-    piece p = {part_of(t, t->host, row, column), part_of(t, t->device, row, column), {}, 0, false};
+    piece p = {
+        part_of(t, t->host, row, column), part_of(t, t->device, row, column), {}, 0, false, 0, 0};
     p.packed.rows = p.host.rows;
     p.packed.columns = p.host.columns;
     p.packed.row_stride = t->by_rows ? p.host.columns : 1;
     p.packed.column_stride = t->by_rows ? 1 : p.host.rows;
     p.packed.form = p.host.form;
     p.n_bytes = p.host.rows * p.host.columns * (t->is_matrix ? sizeof(uint64_t) : 1);
-    p.in_place = is_packed(&p.host, t->by_rows) && is_pinned(p.host.data) &&
-                 is_pinned((char *)p.host.data + p.n_bytes - 1);
+    p.run_bytes = p.host_pitch = p.n_bytes;
+    bool suits_engine = is_packed(&p.host, t->by_rows);
+    if (!suits_engine && !p.host.column_data &&
+        (t->by_rows ? p.host.column_stride : p.host.row_stride) == 1) {
+        p.run_bytes = (t->by_rows ? p.host.columns : p.host.rows) * sizeof(uint64_t);
+        p.host_pitch = (t->by_rows ? p.host.row_stride : p.host.column_stride) * sizeof(uint64_t);
+        suits_engine = LEAST_RUN_BYTES <= p.run_bytes && p.run_bytes <= p.host_pitch &&
+                       p.host_pitch <= MOST_PITCH_BYTES;
+    }
+    uint64_t span = (p.n_bytes / p.run_bytes - 1) * p.host_pitch + p.run_bytes;
+    p.in_place =
+        suits_engine && is_pinned(p.host.data) && is_pinned((char *)p.host.data + span - 1);
     return p;
+}
+
+/* Queues the engine's move between p->packed and the slot, or the host's own memory. */
+static cudaError_t move(const transfer *t, const piece *p, const gl_slot *slot, bool up)
+{
+    void *host = p->in_place ? (void *)p->host.data : slot->bytes, *device = p->packed.data;
+    cudaMemcpyKind kind = up ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+    if (!p->in_place || p->run_bytes == p->n_bytes)
+        return cudaMemcpyAsync(up ? device : host, up ? host : device, p->n_bytes, kind, t->stream);
+    return cudaMemcpy2DAsync(up ? device : host, up ? p->run_bytes : p->host_pitch,
+                             up ? host : device, up ? p->host_pitch : p->run_bytes, p->run_bytes,
+                             p->n_bytes / p->run_bytes, kind, t->stream);
 }
 
 /* The slot that was used longest ago, once the engine is done with it. */
@@ -144,10 +170,7 @@ static goldleaf_status send(gl_cuda *cuda, const transfer *t, piece p, bool *bor
     }
     *borrows |= p.in_place;
     p.packed.data = is_staged(t, &p) ? (uint64_t *)cuda->staging : p.device.data;
-    GL_CUDA_TRY(cuda,
-                cudaMemcpyAsync(p.packed.data, slot ? (void *)slot->bytes : p.host.data, p.n_bytes,
-                                cudaMemcpyHostToDevice, t->stream),
-                "upload");
+    GL_CUDA_TRY(cuda, move(t, &p, slot, true), "upload");
     if (slot)
         GL_CUDA_TRY(cuda, cudaEventRecord(slot->free, t->stream), "upload");
     return is_staged(t, &p) ? copy_on_device(cuda, t->stream, p.device, p.packed) : GOLDLEAF_OK;
@@ -188,10 +211,7 @@ static goldleaf_status request(gl_cuda *cuda, const transfer *t, piece p, gl_slo
     p.packed.data = is_staged(t, &p) ? (uint64_t *)cuda->staging : p.device.data;
     if (is_staged(t, &p))
         GL_TRY(copy_on_device(cuda, t->stream, p.packed, p.device));
-    GL_CUDA_TRY(cuda,
-                cudaMemcpyAsync(p.in_place ? (void *)p.host.data : (*slot)->bytes, p.packed.data,
-                                p.n_bytes, cudaMemcpyDeviceToHost, t->stream),
-                "download");
+    GL_CUDA_TRY(cuda, move(t, &p, *slot, false), "download");
     return gl_cuda_check(cuda, cudaEventRecord((*slot)->free, t->stream), "download");
 }
 

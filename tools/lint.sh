@@ -10,10 +10,12 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 c_files() { files '*.c' '*.h' '*.cc' '*.cu' '*.cuh'; }
 shell_files() { git grep -lzE --untracked '^(#!.*\b(ba)?sh|# shellcheck shell=sh)$'; }
 
-# in_workspaces COMMAND...: runs it in each Cargo workspace.
+# in_workspaces COMMAND...: runs it in each Cargo workspace that has code.
 in_workspaces() {
     command -v cargo >/dev/null || { echo "skipped for Rust: there is no cargo" && return; }
-    files '*/Cargo.lock' | while read -rd '' lock; do (cd "$(dirname "$lock")" && "$@"); done
+    files '*/Cargo.lock' | while read -rd '' lock; do
+        [[ ! -d ${lock%/*}/src ]] || (cd "${lock%/*}" && "$@")
+    done
 }
 
 clippy() {

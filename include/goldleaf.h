@@ -73,9 +73,10 @@ typedef enum goldleaf_isa {
     GOLDLEAF_ISA_NEON = 4
 } goldleaf_isa;
 
-/** Called on the calling thread when work starts, then about every 50 ms, with a fraction that
- *  rises from 0 to 1. Returning false ends the call with GOLDLEAF_ERROR_CANCELLED, except at
- *  the last report, when the work is done. It must not use the context. */
+/** Called on the calling thread when work starts, then about every 50 ms, or after each step if
+ *  those take longer, with a fraction that rises from 0 to 1. Returning false ends the call with
+ *  GOLDLEAF_ERROR_CANCELLED, except at the last report, when the work is done. It must not use the
+ *  context. */
 typedef bool (*goldleaf_progress)(void *user, double fraction);
 
 typedef struct goldleaf_context_options {

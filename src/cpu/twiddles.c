@@ -39,7 +39,7 @@ static void fill_passes(gl_passes *passes)
         uint32_t log_radix = passes->log_radix[pass] = log_block / (passes->n_passes - pass);
         uint64_t radix = gl_two_to(log_radix), stride = gl_two_to(log_block - log_radix);
         uint64_t block_root = gl_pow(passes->root, gl_two_to(passes->log_size - log_block));
-        uint8_t frequencies[1 << GL_MAX_LOG_RADIX];
+        uint8_t *frequencies = passes->frequencies[pass];
         find_frequencies(frequencies, gl_pow(block_root, stride), log_radix);
         for (uint64_t output = 0; output < radix; output++) {
             passes->slots[pass][output] = (uint8_t)gl_reverse_bits(frequencies[output], log_radix);

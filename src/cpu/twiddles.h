@@ -34,14 +34,15 @@ typedef struct gl_limb_twiddle {
 /* A transform of 2^log_size points, from natural to bit-reversed order, by decimation in frequency.
  *
  * Each pass takes small DFTs at the root 2^(192 / radix), and then, unless it is the last,
- * multiplies by twiddles. Other roots of that order only permute the DFT's outputs, which `slots`
- * and `twiddles` list in the order in which a butterfly makes them. */
+ * multiplies by twiddles. Other roots of that order only permute the DFT's outputs, which the
+ * tables list in the order in which a butterfly makes them. */
 typedef struct gl_passes {
     struct gl_passes *next;
     uint64_t root;
     uint32_t log_size, n_passes;
     uint32_t log_radix[GL_MAX_PASSES];
-    uint8_t slots[GL_MAX_PASSES][1 << GL_MAX_LOG_RADIX]; /* where each output goes */
+    uint8_t frequencies[GL_MAX_PASSES][1 << GL_MAX_LOG_RADIX];
+    uint8_t slots[GL_MAX_PASSES][1 << GL_MAX_LOG_RADIX]; /* the frequencies, bit-reversed */
     uint32_t *reversed;                                  /* each index, bit-reversed */
     gl_limb_twiddle twiddles[]; /* for each pass, for each butterfly of a block, for each output */
 } gl_passes;

@@ -25,10 +25,10 @@ static void check_square_waves(fixture *t, uint32_t log_size, uint64_t phase)
     ref_ntt(expected, in, size, GL_LANES,
             (goldleaf_ntt_options){.order = GOLDLEAF_ORDER_BIT_REVERSED});
 
-    memcpy(strip, in, size * sizeof *strip);
     const gl_lookahead nothing[GL_LOOKAHEADS] = {{0}};
     GL_KERNELS(gl_run_passes)
-    ((gl_strip_pair){{strip, strip}, {strip, strip}}, passes, (gl_factors){0}, nothing);
+    ((gl_strip_pair){{strip, strip}, {in, in}, .in_step = GL_LANES}, passes, (gl_factors){0},
+     nothing);
     assert_memory_equal(strip, expected, size * sizeof *strip);
     free(strip);
     gl_twiddles_destroy(&cpu);

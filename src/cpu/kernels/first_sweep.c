@@ -125,12 +125,15 @@ void GL_KERNELS(gl_first_sweep)(const void *untyped, uint64_t index, uint32_t wo
     const gl_four_step *job = untyped;
     patch at = find_patch(job, index);
     gl_lanes *strips = gl_worker_strips(job, worker), *values = strips + GL_STRIPS * (at.n1 + 1);
+    bool from_column = job->patch_columns == 1 && job->in.row_stride == 1 && !job->in_reversed;
+    /* A single pass reads its few lines where they are. More would collide in the cache. */
+    bool direct = from_column && job->first->n_passes == 1;
     if (job->patch_columns > 1)
         gather_from_rows(strips, job, at);
-    else if (job->in.row_stride == 1 && !job->in_reversed)
-        gather_from_column(strips, job, at);
-    else
+    else if (!from_column)
         gather_words(strips, job, at);
+    else if (!direct)
+        gather_from_column(strips, job, at);
 
     gl_lookahead ahead[GL_LOOKAHEADS];
     look_ahead(ahead, job, index);
@@ -142,9 +145,13 @@ void GL_KERNELS(gl_first_sweep)(const void *untyped, uint64_t index, uint32_t wo
         uint64_t last = gl_min(together, n_strips - strip) - 1;
         gl_lookahead parts[] = {gl_part_of(ahead[0], part, n_parts),
                                 gl_part_of(ahead[1], part, n_parts)};
-        gl_lanes *in = strips + strip * apart, *out = n_cosets > 1 ? values : in;
+        gl_lanes *out = n_cosets > 1 || direct ? values : strips + strip * apart;
+        const uint64_t *in = direct ? gl_element(&job->in, at.j2 + strip * GL_LANES, at.column)
+                                    : (uint64_t *)(strips + strip * apart);
         gl_factors factors = {.twiddles = job->shifted ? job->shifted + coset * apart : NULL};
-        gl_strip_pair pair = {{out, out + last * apart}, {in, in + last * apart}};
+        gl_strip_pair pair = {{out, out + last * apart},
+                              {in, in + last * GL_LANES * (direct ? 1 : apart)},
+                              .in_step = direct ? at.n2 : GL_LANES};
         GL_KERNELS(gl_run_passes)(pair, job->first, factors, parts);
 
         for (uint64_t side = 0; side <= last; side++, strip++) {

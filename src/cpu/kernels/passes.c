@@ -13,9 +13,9 @@
 
 /* One side of a pair of butterflies. */
 typedef struct butterfly {
-    const gl_lanes *in;
-    gl_lanes *out;
-    const gl_limb_twiddle *twiddles; /* one for each output; NULL in the last pass */
+    const uint64_t *in;
+    uint64_t *out;
+    const gl_limb_twiddle *twiddles; /* one for each output; the last pass has no use for them */
 } butterfly;
 
 /* Three bits, reversed. */
@@ -25,13 +25,13 @@ GL_INLINE unsigned reverse3(unsigned k)
 }
 
 /* Output k goes to middle[8 k], times the 64th root to the power k * turn. */
-GL_INLINE void first_dft(gl_limbs *middle, const gl_lanes *side0, const gl_lanes *side1,
+GL_INLINE void first_dft(gl_limbs *middle, const uint64_t *side0, const uint64_t *side1,
                          uint64_t stride, unsigned turn)
 {
     gl_limbs x[8];
     GL_UNROLL
     for (unsigned t = 0; t < 8; t++)
-        x[t] = gl_limbs_of(side0[t * stride], side1[t * stride]);
+        x[t] = gl_limbs_of(gl_lanes_load(side0 + t * stride), gl_lanes_load(side1 + t * stride));
     gl_limbs_dft(x, 3);
     GL_UNROLL
     for (unsigned k = 0; k < 8; k++)
@@ -43,12 +43,13 @@ GL_INLINE void first_dft(gl_limbs *middle, const gl_lanes *side0, const gl_lanes
         first_dft(middle + t, side0 + t * stride, side1 + t * stride, stride * r, turn);           \
         break
 
-static void first_dfts(gl_limbs *middle, const gl_lanes *side0, const gl_lanes *side1,
+static void first_dfts(gl_limbs *middle, const uint64_t *side0, const uint64_t *side1,
                        uint64_t stride, uint32_t log_radix)
 {
     if (log_radix <= 3) {
         for (uint64_t t = 0; t >> log_radix == 0; t++)
-            middle[t] = gl_limbs_of(side0[t * stride], side1[t * stride]);
+            middle[t] =
+                gl_limbs_of(gl_lanes_load(side0 + t * stride), gl_lanes_load(side1 + t * stride));
         return;
     }
     for (uint64_t t = 0, r = gl_two_to(log_radix - 3); t < r; t++)
@@ -67,6 +68,7 @@ static void first_dfts(gl_limbs *middle, const gl_lanes *side0, const gl_lanes *
 
 typedef struct pass {
     uint32_t log_radix, log_stride;
+    uint64_t in_step, out_step; /* words from one input, or slot, of a butterfly to the next */
     const uint8_t *slots;
     gl_lookahead ahead[GL_LOOKAHEADS];
     uint64_t due[GL_LOOKAHEADS];  /* runs to prefetch with each second DFT, times 2^16 */
@@ -90,10 +92,10 @@ GL_INLINE void second_dfts(const butterfly sides[2], const gl_limbs *middle, pas
                            unsigned log_r, bool twiddles)
 {
     const unsigned r = 1u << log_r;
-    gl_lanes *out[2] = {sides[0].out, sides[1].out};
+    uint64_t *out[2] = {sides[0].out, sides[1].out};
     const gl_limb_twiddle *w[2] = {sides[0].twiddles, sides[1].twiddles};
     const uint8_t *slots = at->slots;
-    uint32_t log_stride = at->log_stride;
+    uint64_t out_step = at->out_step;
     for (unsigned first = 0, radix = 1u << at->log_radix; first < radix; first += r, middle += 8) {
         prefetch_due(at);
         gl_limbs x[8];
@@ -103,12 +105,13 @@ GL_INLINE void second_dfts(const butterfly sides[2], const gl_limbs *middle, pas
         gl_limbs_dft(x, log_r);
         GL_UNROLL
         for (unsigned t = 0; t < r; t++) {
-            uint64_t offset = (uint64_t)slots[first + t] << log_stride;
+            uint64_t offset = slots[first + t] * out_step;
             GL_UNROLL
             for (unsigned side = 0; side < 2; side++)
-                out[side][offset] = twiddles && first + t > 0
-                                        ? gl_limbs_twiddled(x[t], side, &w[side][first + t])
-                                        : gl_limbs_to_word(x[t], side);
+                gl_lanes_store(out[side] + offset,
+                               twiddles && first + t > 0
+                                   ? gl_limbs_twiddled(x[t], side, &w[side][first + t])
+                                   : gl_limbs_to_word(x[t], side));
         }
     }
 }
@@ -136,15 +139,16 @@ GL_INLINE gl_lanes_twiddle twiddle_of(const gl_twist *twist)
     return gl_twiddle_from_lanes(twist->for_low, twist->for_high);
 }
 
-static void scale_inputs(gl_lanes *out, const gl_lanes *in, const gl_factors *factors,
+static void scale_inputs(gl_lanes *out, const uint64_t *in, const gl_factors *factors,
                          uint64_t first, const pass *at)
 {
     uint64_t radix = gl_two_to(at->log_radix), stride = gl_two_to(at->log_stride);
+    uint64_t in_step = at->in_step;
     if (factors->outer) {
         gl_lanes_twiddle outer = twiddle_of(&factors->outer[first]);
 #pragma GCC unroll 4
         for (uint64_t t = 0; t < radix; t++)
-            out[t] = gl_twiddled(in[t * stride], twiddle_of(&factors->twists[t]));
+            out[t] = gl_twiddled(gl_lanes_load(in + t * in_step), twiddle_of(&factors->twists[t]));
 #pragma GCC unroll 4
         for (uint64_t t = 0; t < radix; t++)
             out[t] = gl_twiddled(out[t], outer);
@@ -152,12 +156,12 @@ static void scale_inputs(gl_lanes *out, const gl_lanes *in, const gl_factors *fa
         const gl_twist *twist = factors->twists + first;
 #pragma GCC unroll 4
         for (uint64_t t = 0; t < radix; t++, twist += stride)
-            out[t] = gl_twiddled(in[t * stride], twiddle_of(twist));
+            out[t] = gl_twiddled(gl_lanes_load(in + t * in_step), twiddle_of(twist));
     } else {
         const gl_twiddle *twiddle = factors->twiddles + first;
 #pragma GCC unroll 4
         for (uint64_t t = 0; t < radix; t++, twiddle += stride)
-            out[t] = gl_twiddled(in[t * stride], gl_twiddle_splat(twiddle));
+            out[t] = gl_twiddled(gl_lanes_load(in + t * in_step), gl_twiddle_splat(twiddle));
     }
 }
 
@@ -172,32 +176,43 @@ void GL_KERNELS(gl_run_passes)(gl_strip_pair strips, const gl_passes *passes, gl
     for (uint32_t index = 0; index < passes->n_passes; index++) {
         at.log_radix = passes->log_radix[index];
         at.log_stride -= at.log_radix;
-        at.slots = passes->slots[index];
+        uint64_t stride = gl_two_to(at.log_stride);
+        bool is_last = index + 1 == passes->n_passes;
+        bool natural = is_last && strips.natural_step != 0;
+        bool scales = index == 0 && (factors.twiddles || factors.twists);
         uint64_t count = gl_two_to(passes->log_size - at.log_radix);
         uint64_t step = two_strips || count == 1 ? 1 : 2;
         uint64_t n_dfts = count / step * (at.log_radix > 3 ? 8 : 1) * passes->n_passes;
         for (unsigned i = 0; i < GL_LOOKAHEADS; i++)
             at.due[i] = gl_divide_up(ahead[i].n_runs << 16, n_dfts);
 
+        uint64_t in_step = index == 0 ? strips.in_step : GL_LANES;
+        at.in_step = in_step * stride;
+        at.out_step = natural ? strips.natural_step * count : GL_LANES * stride;
+        at.slots = natural ? passes->frequencies[index] : passes->slots[index];
+
         for (uint64_t pair = 0; pair < count; pair += step) {
             butterfly sides[2];
-            uint64_t stride = gl_two_to(at.log_stride);
-            bool scales = index == 0 && (factors.twiddles || factors.twists);
             for (unsigned side = 0; side < 2; side++) {
                 uint64_t number = pair + side * (step - 1), j = number % stride;
                 uint64_t first = ((number - j) << at.log_radix) + j;
-                sides[side] = (butterfly){(index ? strips.out[side] : strips.in[side]) + first,
-                                          strips.out[side] + first, twiddles + (j << at.log_radix)};
+                uint64_t *packed = (uint64_t *)(strips.out[side] + first);
+                sides[side] = (butterfly){index == 0 ? strips.in[side] + first * in_step : packed,
+                                          natural ? strips.natural[side] + passes->reversed[first] *
+                                                                               strips.natural_step
+                                                  : packed,
+                                          twiddles + (j << at.log_radix)};
                 if (scales) {
                     scale_inputs(scaled[side], sides[side].in, &factors, first, &at);
-                    sides[side].in = scaled[side];
+                    sides[side].in = (uint64_t *)scaled[side];
                 }
             }
-            first_dfts(middle, sides[0].in, sides[1].in, scales ? 1 : stride, at.log_radix);
-            if (index + 1 < passes->n_passes)
-                second_dfts_of_radix(sides, middle, &at, true);
-            else
+            first_dfts(middle, sides[0].in, sides[1].in, scales ? GL_LANES : at.in_step,
+                       at.log_radix);
+            if (is_last)
                 second_dfts_of_radix(sides, middle, &at, false);
+            else
+                second_dfts_of_radix(sides, middle, &at, true);
         }
         twiddles += gl_two_to(at.log_stride + at.log_radix);
     }

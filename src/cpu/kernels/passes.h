@@ -25,10 +25,15 @@ typedef struct gl_factors {
     const gl_twist *twists, *outer;
 } gl_factors;
 
-/* Two strips, or one that is named twice. An output may be its input. */
+/* Two strips, or one that is named twice. The first pass reads vector j at in + j * in_step words,
+ * and the passes work in `out`, which may be the input. With a natural_step, the last pass writes
+ * value k to natural + k * natural_step instead. */
 typedef struct gl_strip_pair {
     gl_lanes *out[2];
-    const gl_lanes *in[2];
+    const uint64_t *in[2];
+    uint64_t in_step;
+    uint64_t *natural[2];
+    uint64_t natural_step;
 } gl_strip_pair;
 
 /* Butterflies run in pairs, so strips that are a single butterfly should too. */

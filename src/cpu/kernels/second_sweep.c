@@ -8,7 +8,8 @@ typedef struct band {
     uint64_t coset, k1;
     uint64_t column, n_columns;
     uint64_t n2;
-    gl_lanes *strips;
+    gl_lanes *strips; /* in the worker's scratch, or in the tile if that is kept */
+    uint64_t apart;   /* vectors from one strip to the next */
 } band;
 
 GL_INLINE gl_twist twist_from(gl_lanes for_low)
@@ -100,7 +101,7 @@ GL_INLINE void write_to_rows(uint64_t *corner, band at, row_finder rows, bool st
         gl_lanes x[GL_STRIPS];
         GL_UNROLL
         for (unsigned c = 0; c < GL_STRIPS; c++)
-            x[c] = at.strips[(c < at.n_columns ? c : 0) * (at.n2 + 1) + position];
+            x[c] = at.strips[(c < at.n_columns ? c : 0) * at.apart + position];
         GL_UNROLL
         for (unsigned c = 0; c < GL_STRIPS; c += GL_LANES)
             if (c < at.n_columns)
@@ -143,23 +144,28 @@ static void write_to_column(uint64_t *top, const gl_lanes *strip, const gl_four_
     }
 }
 
-static void scale_output(const gl_four_step *job, band at)
+/* Returns the band with its scaled values in `scratch`, so that a tile that is kept stays plain. */
+static band scale_output(const gl_four_step *job, band at, gl_lanes *scratch)
 {
     gl_lanes factor =
         gl_lanes_powers(gl_mul(job->out_scale, gl_pow(job->out_ratio, at.k1)), job->out_ratio);
     gl_lanes ratio = gl_lanes_splat(gl_pow(job->out_ratio, gl_two_to(job->first->log_size)));
     for (uint64_t k2 = 0; k2 < at.n2; k2++, factor = gl_lanes_mul_lazy(factor, ratio))
         for (uint64_t c = 0; c < at.n_columns; c++) {
-            gl_lanes *x = &at.strips[c * (at.n2 + 1) + job->second->reversed[k2]];
-            *x = gl_lanes_mul(*x, factor);
+            uint64_t position = job->second->reversed[k2];
+            scratch[c * (at.n2 + 1) + position] =
+                gl_lanes_mul(at.strips[c * at.apart + position], factor);
         }
+    at.strips = scratch;
+    at.apart = at.n2 + 1;
+    return at;
 }
 
-static void write_values(const gl_four_step *job, band at)
+static void write_values(const gl_four_step *job, band at, gl_lanes *scratch)
 {
     const goldleaf_matrix *out = &job->cosets->values;
     if (job->out_scale != 1 || job->out_ratio != 1)
-        scale_output(job, at);
+        at = scale_output(job, at, scratch);
     row_finder rows = find_rows(job, at, job->cosets->value_map, out->row_stride);
     if (writes_rows(out) && streams_rows(job, at))
         write_to_rows(gl_element(out, 0, at.column), at, rows, true);
@@ -167,7 +173,7 @@ static void write_values(const gl_four_step *job, band at)
         write_to_rows(gl_element(out, 0, at.column), at, rows, false);
     else
         for (uint64_t c = 0; c < at.n_columns; c++)
-            write_to_column(gl_element(out, 0, at.column + c), at.strips + c * (at.n2 + 1), job, at,
+            write_to_column(gl_element(out, 0, at.column + c), at.strips + c * at.apart, job, at,
                             &rows);
     gl_lanes_stream_fence();
 }
@@ -185,7 +191,7 @@ static void hash_band(const gl_four_step *job, band at, uint64_t *spare)
         step.states = spare + 4 * gl_round_up(n_rows, GL_BLOCK_ROWS);
         first_row = 0;
     }
-    gl_cpu_absorb_tile(job->cpu, digests, (const uint64_t *)at.strips, n_rows + GL_LANES,
+    gl_cpu_absorb_tile(job->cpu, digests, (const uint64_t *)at.strips, at.apart * GL_LANES,
                        at.n_columns, first_row, n_rows, &step);
     if (step.first_column + at.n_columns < step.width)
         return;
@@ -243,6 +249,16 @@ static gl_lookahead values_ahead(const gl_four_step *job, band at, uint64_t c)
     return by_rows ? gl_part_of(lines, c, at.n_columns) : lines;
 }
 
+/* Values that go only to packed columns, in natural order, need no copy: the last pass writes them.
+ */
+static bool passes_write_values(const gl_four_step *job)
+{
+    const gl_coset_job *cosets = job->cosets;
+    return cosets->values.rows && cosets->values.row_stride * cosets->value_map.row_step == 1 &&
+           !cosets->bit_reversed && !cosets->absorb && !cosets->keep_tile && job->out_scale == 1 &&
+           job->out_ratio == 1 && !streams_column(job, gl_element(&cosets->values, 0, 0));
+}
+
 static void transform_strips(const gl_four_step *job, uint64_t index, band at, gl_factors factors)
 {
     for (uint64_t c = 0, count; c < at.n_columns; c += count) {
@@ -250,13 +266,18 @@ static void transform_strips(const gl_four_step *job, uint64_t index, band at, g
         uint64_t last = c + count - 1;
         gl_lanes *work[] = {band_work(job, index, at.column + c),
                             band_work(job, index, at.column + last)};
-        gl_strip_pair pair = {{at.strips + c * (at.n2 + 1), at.strips + last * (at.n2 + 1)},
-                              {work[0], work[1]}};
+        gl_strip_pair pair = {{at.strips + c * at.apart, at.strips + last * at.apart},
+                              {(uint64_t *)work[0], (uint64_t *)work[1]},
+                              .in_step = GL_LANES};
+        if (passes_write_values(job)) {
+            const goldleaf_matrix *out = &job->cosets->values;
+            uint64_t row = at.coset * job->cosets->value_map.coset_step + at.k1;
+            pair.natural[0] = gl_element(out, row, at.column + c);
+            pair.natural[1] = gl_element(out, row, at.column + last);
+            pair.natural_step = gl_two_to(job->first->log_size);
+        }
         gl_lookahead ahead[] = {work_ahead(job, index, at.column + last), values_ahead(job, at, c)};
         GL_KERNELS(gl_run_passes)(pair, job->second, factors, ahead);
-        for (uint64_t side = 0; job->cosets->keep_tile && side < count; side++)
-            for (uint64_t position = 0; position < at.n2; position++)
-                work[side][position] = pair.out[side][position];
     }
 }
 
@@ -268,20 +289,25 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
                .k1 = index / cosets->n_cosets * GL_LANES,
                .n2 = gl_two_to(job->second->log_size),
                .strips = gl_worker_strips(job, worker)};
-    gl_twist *twists = (gl_twist *)(at.strips + GL_STRIPS * (at.n2 + 1));
+    at.apart = at.n2 + 1;
+    gl_twist *twists = (gl_twist *)(at.strips + GL_STRIPS * at.apart);
     uint64_t *spare = (uint64_t *)at.strips + gl_band_words(at.n2, GL_LANES);
     gl_factors factors = make_factors(twists, job, at);
 
     for (; at.column < cosets->columns; at.column += GL_STRIPS) {
         at.n_columns = gl_min(GL_STRIPS, cosets->columns - at.column);
+        if (cosets->keep_tile) {
+            at.strips = band_work(job, index, at.column);
+            at.apart = (cosets->tile_cosets << cosets->log_rows) / GL_LANES;
+        }
         transform_strips(job, index, at, factors);
         if (cosets->absorb) {
             double start = gl_os_seconds();
             hash_band(job, at, spare);
             job->seconds[worker][0] += gl_os_seconds() - start;
         }
-        if (cosets->values.rows)
-            write_values(job, at);
+        if (cosets->values.rows && !passes_write_values(job))
+            write_values(job, at, gl_worker_strips(job, worker));
     }
 }
 

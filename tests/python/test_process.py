@@ -54,6 +54,27 @@ def test_ctrl_c_ends_a_long_call(slow_context):
     assert known_commit(slow_context)
 
 
+def test_a_signal_during_a_short_call_is_not_lost(slow_context):
+    rows, signals = np.ones((64, 8), np.uint64), []
+
+    def handler(*_):
+        signals.append(True)
+        raise TimeoutError
+
+    def call_until_signalled():
+        signals.clear()
+        signal.setitimer(signal.ITIMER_REAL, 0.005)
+        while not signals:
+            goldleaf.hash_rows(rows, context=slow_context)
+
+    gc.collect()  # Python itself drops an exception that reaches a finalizer
+    previous = signal.signal(signal.SIGALRM, handler)
+    for _ in range(10):
+        with pytest.raises(TimeoutError):
+            call_until_signalled()
+    signal.signal(signal.SIGALRM, previous)
+
+
 def test_a_signal_handler_raises_its_own_exception(slow_context):
     earlier = [goldleaf.commit([1, 2], context=slow_context)]
 

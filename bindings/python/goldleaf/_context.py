@@ -66,6 +66,9 @@ class _Handle:
             try:
                 self._in_call = True
                 status = function(*arguments)
+                # Whatever the status: the last report comes too late to cancel the call.
+                if hasattr(_interruption, "exception"):
+                    raise vars(_interruption).pop("exception")
                 if status:
                     self.fail(status)
             finally:
@@ -74,7 +77,7 @@ class _Handle:
 
     def fail(self, status: int) -> NoReturn:
         if status == lib.GOLDLEAF_ERROR_CANCELLED:
-            raise vars(_interruption).pop("exception", KeyboardInterrupt())
+            raise KeyboardInterrupt  # a second signal has interrupted _remember
         message = ffi.string(lib.goldleaf_context_message(self.pointer))
         raise BY_STATUS.get(status, Error)(os.fsdecode(message))
 

@@ -1,6 +1,7 @@
 """Arrays as users have them: read exactly and without a copy, or refused."""
 
 import copy
+import mmap
 import pickle
 import tracemalloc
 from dataclasses import replace
@@ -98,6 +99,12 @@ def test_broadcast_and_in_place():
         ([1, 2**64], ValueError, f"not {2**64}"),
         ([[1, 2], [3]], ValueError, "differ in length"),
         (np.ma.array([1, 2], mask=[0, 1]), ValueError, "masked"),
+        (list(np.ma.array([[1, 2]], mask=[[0, 1]])), ValueError, "masked"),
+        ([[1, np.ma.array(2, mask=True)]], TypeError, "Masked"),
+        ([np.array([1, 2], "timedelta64[ns]")], TypeError, "timedelta"),
+        ([bytearray(2)], TypeError, "bytearray"),
+        (memoryview(bytes(16)), TypeError, "memoryview"),
+        (mmap.mmap(-1, 16), TypeError, "mmap"),
         (np.zeros((2, 2, 2), np.uint64), ValueError, "must have"),
         (5, ValueError, "must have"),
     ],
@@ -105,6 +112,21 @@ def test_broadcast_and_in_place():
 def test_lossy_values_are_refused(function, values, error, cause):
     with pytest.raises(error, match=cause):
         getattr(goldleaf, function)(values)
+
+
+@pytest.mark.parametrize(
+    ("leaves", "error", "cause"),
+    [
+        *(([np.ones(4, dtype)], ValueError, "32 bytes") for dtype in ("f8", "i8", ">u8", "O")),
+        (np.ma.array(np.ones((1, 32), np.uint8), mask=True), ValueError, "masked"),
+        ([np.ma.array(np.ones(32, np.uint8), mask=True)], ValueError, "masked"),
+        ({bytes(32), b"1" * 32}, TypeError, "sequence"),
+        (iter([bytes(32)]), TypeError, "sequence"),
+    ],
+)
+def test_only_bytes_in_an_order_are_leaves(leaves, error, cause):
+    with pytest.raises(error, match=cause):
+        goldleaf.merkle(leaves)
 
 
 @pytest.mark.parametrize(
@@ -137,7 +159,7 @@ def test_bad_arguments_name_their_cause(call, cause):
 
 
 def test_an_absent_device_is_an_error():
-    with pytest.raises(goldleaf.DeviceError, match=r"CUDA|GPU"):
+    with pytest.raises(goldleaf.DeviceError, match=r"CUDA|GPU|NVIDIA"):
         goldleaf.Context("cuda", cuda_index=999)
 
 
@@ -149,7 +171,7 @@ def test_false_openings_raise():
     assert goldleaf.verify(pickle.loads(pickle.dumps(opening)), **claim)
     leaf = goldleaf.LeafOpening(goldleaf.hash_rows([[1, 2]]).tobytes(), opening.path)
     assert goldleaf.verify(leaf, **claim | {"columns": None})
-    rows = [1, 3], [P + 1, 2], [1, 2, 0], [], [1, -2], [1.0, 2.0]
+    rows = [1, 3], [P + 1, 2], [1, 2, 0], [], [1, -2], [1.0, 2.0], [[1], [2]]
     paths = (), opening.path[:1], opening.path * 51, (b"short", opening.path[1])
     forgeries = [replace(opening, row=row) for row in rows]
     forgeries += [replace(opening, path=path) for path in paths]
@@ -161,6 +183,14 @@ def test_false_openings_raise():
             goldleaf.verify(opening, **claim | other)
 
 
-def test_a_commitment_cannot_be_copied():
+def test_a_path_that_can_be_read_once_does_not_pass_for_an_empty_one():
+    opening = goldleaf.LeafOpening(bytes(32), iter([bytes(32)]))
+    with pytest.raises(goldleaf.ProofError):
+        goldleaf.verify(opening, root=bytes(32), leaves=1, index=0)
+
+
+def test_a_commitment_cannot_be_copied_or_narrowed():
+    with pytest.raises(AttributeError):
+        goldleaf.commit([[1, 2]]).columns = 1
     with pytest.raises(TypeError, match="cannot be copied"):
         copy.deepcopy(goldleaf.commit([1]))

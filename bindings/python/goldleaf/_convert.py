@@ -1,5 +1,6 @@
 """Python's values as the library's arguments. Whatever a conversion would change is refused."""
 
+import mmap
 import operator
 from collections.abc import Sequence
 from typing import Any, SupportsIndex, get_args
@@ -16,6 +17,7 @@ Digests = Bytes | Sequence[bytes]
 
 MODULUS = 2**64 - 2**32 + 1
 DIGEST_BYTES = 32
+_NOT_INTEGERS = (bool, np.ma.MaskedArray)  # though they have __index__
 
 
 def choice(enum: str, name: str, names: Any) -> int:
@@ -27,7 +29,7 @@ def choice(enum: str, name: str, names: Any) -> int:
 
 def integer(what: str, value: SupportsIndex, least: int = 0, limit: int = 2**64) -> int:
     """`value` as an int in [least, limit)."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
+    if isinstance(value, _NOT_INTEGERS) or not hasattr(value, "__index__"):
         raise TypeError(f"{what} must be an integer, not {type(value).__name__}")
     number = operator.index(value)
     if not least <= number < limit:
@@ -35,12 +37,28 @@ def integer(what: str, value: SupportsIndex, least: int = 0, limit: int = 2**64)
     return number
 
 
-def unsigned(what: str, values: ArrayLike, n_bytes: int = 8) -> NDArray[Any]:
-    """`values` as aligned, native, unsigned integers of that size: a view where one will do."""
+def _refuse_masked(what: str, values: object) -> None:
     if isinstance(values, np.ma.MaskedArray) and np.ma.getmaskarray(values).any():
         raise ArgumentError(f"{what} has masked values")
-    if isinstance(values, bytes | bytearray | str):
+
+
+def _refuse_lookalikes(what: str, values: object) -> None:
+    """An array, or a row of one, that np.asarray() would pass off as integers."""
+    _refuse_masked(what, values)
+    is_byte_view = isinstance(values, memoryview) and values.itemsize == 1
+    if is_byte_view or isinstance(values, bytes | bytearray | str | mmap.mmap):
         raise TypeError(f"{what} must hold integers, not {type(values).__name__}")
+    if isinstance(values, np.ndarray) and values.dtype.kind not in "iuO":
+        raise TypeError(f"{what} must hold integers, not {values.dtype}")
+
+
+def unsigned(what: str, values: ArrayLike, n_bytes: int = 8) -> NDArray[Any]:
+    """`values` as aligned, native, unsigned integers of that size: a view where one will do."""
+    _refuse_lookalikes(what, values)
+    if isinstance(values, Sequence):
+        for row in values:
+            if not isinstance(row, int):
+                _refuse_lookalikes(what, row)
     # Left to itself, NumPy takes a list such as [1, 2**63] for floats, and rounds it.
     array = np.asarray(values, dtype=object if isinstance(values, Sequence) else None)
     limit = 2 ** (8 * n_bytes)
@@ -105,11 +123,17 @@ def digest_array(what: str, values: Digests) -> Bytes:
     if isinstance(values, np.ndarray):
         if values.dtype != np.uint8 or values.shape[1:] != (DIGEST_BYTES,):
             raise ArgumentError(f"{what} must be an array of uint8 with the shape (n, 32)")
+        _refuse_masked(what, values)
         array = np.ascontiguousarray(values)
-    else:
-        if any(memoryview(digest).nbytes != DIGEST_BYTES for digest in values):
-            raise ArgumentError(f"{what}: a digest must have 32 bytes")
+    elif isinstance(values, Sequence):
+        for digest in values:
+            _refuse_masked(what, digest)
+            view = memoryview(digest)
+            if (view.format, view.shape) != ("B", (DIGEST_BYTES,)):
+                raise ArgumentError(f"{what}: a digest must be 32 bytes, or 32 uint8")
         array = np.frombuffer(b"".join(values), np.uint8).reshape(-1, DIGEST_BYTES)
+    else:
+        raise TypeError(f"{what} must be a sequence of digests, not {type(values).__name__}")
     return array.copy() if array.ctypes.data % 8 else array
 
 

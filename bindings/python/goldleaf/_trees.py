@@ -91,7 +91,12 @@ class Commitment(_Opens):
     def __init__(self, context: Context, slot: Any, hash: Hash, columns: int) -> None:
         root, depth = lib.goldleaf_commitment_root(slot[0]), lib.goldleaf_commitment_depth(slot[0])
         super().__init__(context, slot, hash, root, depth)
-        self.columns: int = columns
+        self._columns = columns
+
+    @property
+    def columns(self) -> int:
+        """Read-only, since it sizes the memory that an opening writes."""
+        return self._columns
 
     def open(self, index: int) -> RowOpening:
         return self.open_many([index])[0]
@@ -187,12 +192,14 @@ def verify(
     try:
         path = convert.digest_array("path", opening.path)
         if isinstance(opening, RowOpening):
-            row = convert.unsigned("row", opening.row).flatten()
+            row = convert.unsigned("row", opening.row).copy()  # packed
+            if row.ndim != 1:
+                raise ProofError(f"a row must have 1 dimension, not {row.ndim}")
             function, opened = lib.goldleaf_verify_row, [pointer("uint64_t", row), len(row)]
         else:
             leaf = convert.digest_array("leaf", [opening.leaf])
             function, opened = lib.goldleaf_verify_leaf, [pointer("goldleaf_digest", leaf)]
-    except (ArgumentError, TypeError) as error:
+    except (ValueError, TypeError) as error:
         raise ProofError(str(error)) from None
     (context or default_context())._call(
         function, claim, *opened, pointer("goldleaf_digest", path), len(path)

@@ -165,7 +165,7 @@ goldleaf_status goldleaf_mpi_commitment_open(goldleaf_mpi_commitment *commitment
 
     const uint64_t facts[] = {n_indices, rows != NULL, paths != NULL};
     if (gm_agree_on(job, facts, sizeof facts / sizeof *facts, "the openings") &&
-        gm_agree_on(job, indices, n_indices, "the indices") && indices) {
+        gm_agree_on(job, indices, n_indices, "the indices") && n_indices && indices) {
         if (rows)
             open_rows(commitment, rows, indices, n_indices);
         if (paths)

@@ -39,10 +39,24 @@ static cli_status parse(cli_arguments *arguments, int argc, char **argv)
     return CLI_OK;
 }
 
+/* Collective. A launcher may give each rank its own arguments. These decide which collective calls
+ * it makes; the library compares the rest. */
+static cli_status compare_steps(const cli_arguments *arguments)
+{
+    const uint64_t own[] = {arguments->given & CLI_WITH(HELP), arguments->n_opens};
+    uint64_t first_ranks[CLI_LENGTH(own)];
+    memcpy(first_ranks, own, sizeof own);
+    MPI_Bcast(first_ranks, CLI_LENGTH(own), MPI_UINT64_T, 0, MPI_COMM_WORLD);
+    if (memcmp(first_ranks, own, sizeof own) != 0)
+        return cli_fail(CLI_BAD_INPUT, "--open or --help differs from rank 0's");
+    return CLI_OK;
+}
+
 static cli_status run(int argc, char **argv)
 {
     cli_arguments arguments = {0};
     CLI_TRY(gm_settle(parse(&arguments, argc, argv)));
+    CLI_TRY(gm_settle(compare_steps(&arguments)));
     if (!(arguments.given & CLI_WITH(HELP))) {
         gm_place_rank(&arguments);
         return gm_commit_command.run(&arguments);

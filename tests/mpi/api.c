@@ -186,6 +186,7 @@ static void test_refusals(void)
     REQUIRE((goldleaf_mpi_commitment_open(made, row, NULL, &index, 1, message) == GOLDLEAF_OK) ==
             (ranks == 1));
     REQUIRE(!goldleaf_mpi_commitment_open(made, NULL, NULL, NULL, 0, message));
+    REQUIRE(!goldleaf_mpi_commitment_open(made, row, NULL, is_last ? NULL : &index, 0, message));
     goldleaf_mpi_commitment_destroy(made);
 
     if (ranks > 1) {

@@ -101,6 +101,14 @@ def test_a_failure_is_one_line_and_no_root(arguments, status, cause):
     assert Path("proof").read_text() == "earlier"
 
 
+@pytest.mark.parametrize("extra", [["--open=0", "--proof=proof"], ["--help"], ["--hash=rpo"]])
+def test_ranks_with_different_arguments(extra):
+    np.save("t.npy", splitmix(1, 4, 2))
+    done = commit(1, "t.npy", *extra, ":", "-n", "1", COMMAND, "commit", "t.npy")
+    assert re.search("^goldleaf-mpi: rank 1: .* from rank 0's$", done.stderr, re.MULTILINE)
+    assert (done.returncode, done.stdout, os.listdir()) == (2, "", ["t.npy"])
+
+
 def cpu_seconds(pid):
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return int(fields[11]) / os.sysconf("SC_CLK_TCK")

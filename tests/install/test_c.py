@@ -118,3 +118,19 @@ def test_the_archive_links_beside_a_programs_own_cuda_runtime(outside, libraries
     flags = run("pkg-config", "--cflags", "--libs-only-other", "--static", "goldleaf").split()
     run(CC, "commit.c", *own_runtime, libraries / "libgoldleaf.a", *flags, "-ldl", "-lrt")
     assert run("./a.out") == example_root
+
+
+def test_the_archive_is_sealed_where_cmakes_linker_cannot_do_it(tmp_path):
+    for name in "cmake", "include":
+        (tmp_path / name).symlink_to(ROOT / name)
+    (tmp_path / "two.c").write_text("int goldleaf_public = 1, gl_private = 2;")
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.24)
+        project(goldleaf VERSION 0.1.0 LANGUAGES C)
+        add_library(goldleaf_static STATIC two.c)
+        add_library(goldleaf_shared SHARED two.c)
+        include(cmake/install.cmake)""")
+    run("cmake", "-B", "build", f"-DCMAKE_LINKER={shutil.which('false')}", cwd=tmp_path)
+    run("cmake", "--build", "build", "--target", "goldleaf_sealed", cwd=tmp_path)
+    symbols = run("nm", "-g", tmp_path / "build/sealed/libgoldleaf.a")
+    assert re.findall(r" D (\w+)", symbols) == ["goldleaf_public"]

@@ -20,6 +20,7 @@ struct cli_output {
     cli_output *next;
     const char *name; /* for messages */
     int fd;
+    bool is_standard;
     bool is_direct; /* a stream: nothing below applies */
     bool replaces;
     volatile sig_atomic_t draft_has_name;
@@ -152,10 +153,11 @@ static bool find_target(cli_output *output, const char *path)
 static bool open_direct(cli_output *output)
 {
     struct stat target, standard;
-    const bool is_standard = !stat(output->target, &target) && !fstat(STDOUT_FILENO, &standard) &&
-                             same_inode(&target, &standard);
-    output->fd = is_standard ? dup(STDOUT_FILENO)
-                             : open(output->target, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+    output->is_standard = !stat(output->target, &target) && !fstat(STDOUT_FILENO, &standard) &&
+                          same_inode(&target, &standard);
+    output->fd = output->is_standard
+                     ? dup(STDOUT_FILENO)
+                     : open(output->target, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
     return output->fd >= 0;
 }
 
@@ -195,7 +197,7 @@ cli_status cli_output_open(cli_output **output, const char *path)
 
     if (strcmp(path, "-") == 0) {
         opened->name = "standard output";
-        opened->is_direct = true;
+        opened->is_standard = opened->is_direct = true;
         opened->fd = dup(STDOUT_FILENO);
         return opened->fd >= 0 ? CLI_OK : cli_fail_system("write", opened->name);
     }
@@ -249,10 +251,17 @@ cli_status cli_outputs_publish(void)
 
 cli_status cli_publish_root(goldleaf_digest root)
 {
+    bool is_taken = false;
+    for (const cli_output *output = outputs; output; output = output->next)
+        is_taken |= output->is_standard;
     char hex[CLI_DIGEST_DIGITS + 1];
     cli_progress_clear();
-    printf("%s\n", cli_format_digest(hex, &root));
-    return cli_outputs_publish();
+    if (!is_taken)
+        printf("%s\n", cli_format_digest(hex, &root));
+    CLI_TRY(cli_outputs_publish());
+    if (is_taken)
+        (void)fprintf(stderr, "root             %s\n", cli_format_digest(hex, &root));
+    return CLI_OK;
 }
 
 void cli_outputs_discard(void)

@@ -25,7 +25,8 @@ cli_status cli_output_write(cli_output *output, const void *bytes, size_t n_byte
 /* Follows the last write, and reports what the disk was late to refuse. */
 cli_status cli_output_end(cli_output *output);
 
-/* Prints a root on standard output, then publishes. */
+/* Prints a root on standard output, then publishes. If an output went there, the root would spoil
+ * it, and goes to standard error instead. */
 cli_status cli_publish_root(goldleaf_digest root);
 
 /* Flushes standard output, then gives every output its name. */

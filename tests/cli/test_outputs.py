@@ -164,6 +164,23 @@ def test_standard_output_appends_to_a_log(name):
     assert directory() == {"log": b"earlier\n" + TEXT}
 
 
+@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "commit t.npy --open 1 --proof",
+        "merkle t.npy --open 1 --proof",
+        *(f"merkle t.npy --output-format {form} -o" for form in ("raw", "npy", "text")),
+    ],
+)
+def test_the_root_does_not_spoil_an_output_on_standard_output(command, name):
+    save("t.npy", splitmix(1, 8, 4))
+    root = output(*command.split(), "file").decode()
+    result = run(*command.split(), name)
+    assert (result.returncode, result.stdout) == (0, Path("file").read_bytes())
+    assert len(root) == 65 and root in result.stderr
+
+
 def test_the_longest_name():
     name = "n" * 251 + ".txt"
     output(*RANDOM, name)

@@ -1,14 +1,15 @@
 # Short names for the CMake build and for the scripts in tools/. Each installs what it lacks.
 PREFIX ?= /usr/local
+DEMO_DEVICE ?= $(firstword $(shell build/goldleaf devices | awk '/^cuda:[0-9]+ +available/') cpu)
 
 .PHONY: all bench-docs bench-gpu bench-peers vectors demo test test-gpu lint format cuda install clean
 
 all: # build/goldleaf and the libraries; CMAKE_FLAGS adds options
 	@tools/build.sh build $(CMAKE_FLAGS)
 
-demo: all
+demo: all # names the device, because on many cores this job is too short for auto to start a GPU
 	build/fibonacci > build/fibonacci.bin
-	build/goldleaf commit build/fibonacci.bin --columns 32
+	build/goldleaf commit build/fibonacci.bin --columns 32 --device $(DEMO_DEVICE)
 
 test: # SUITES picks some: see tools/test.sh
 	@tools/test.sh $(SUITES)

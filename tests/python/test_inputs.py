@@ -158,6 +158,14 @@ def test_bad_arguments_name_their_cause(call, cause):
         call()
 
 
+def test_hex_in_place_of_a_digest_names_the_remedy():
+    tree = goldleaf.merkle([bytes(32)])
+    with pytest.raises(TypeError, match=r"root: .*fromhex"):
+        goldleaf.verify(tree.open(0), root=tree.root.hex(), leaves=1, index=0)
+    with pytest.raises(TypeError, match=r"leaves: .*fromhex"):
+        goldleaf.merkle([tree.root.hex()])
+
+
 def test_an_absent_device_is_an_error():
     with pytest.raises(goldleaf.DeviceError, match=r"CUDA|GPU|NVIDIA"):
         goldleaf.Context("cuda", cuda_index=999)

@@ -127,6 +127,8 @@ def digest_array(what: str, values: Digests) -> Bytes:
         array = np.ascontiguousarray(values)
     elif isinstance(values, Sequence):
         for digest in values:
+            if isinstance(digest, str):
+                raise TypeError(f"{what}: a digest must be bytes; bytes.fromhex() converts hex")
             _refuse_masked(what, digest)
             view = memoryview(digest)
             if (view.format, view.shape) != ("B", (DIGEST_BYTES,)):

@@ -41,6 +41,20 @@ goldleaf_status gl_resize(const goldleaf_commitment *self, uint64_t *out, uint32
     return device->backend->copy_matrix(device, top, gl_column_major(in, top.rows, columns), false);
 }
 
+/* Copies the trace's columns from `first` into the store, unless an earlier copy took them along.
+ */
+static goldleaf_status copy_in(const run *work, uint64_t first)
+{
+    const goldleaf_commitment *self = work->self;
+    if (first % self->plan.upload_columns != 0)
+        return GOLDLEAF_OK;
+    uint64_t count = gl_min(self->plan.upload_columns, self->problem.columns - first);
+    return self->device->backend->copy_matrix(
+        self->device,
+        gl_column_major(gl_store_window(&self->store, first), self->store.rows, count),
+        goldleaf_matrix_columns(work->operands->trace, first, count), !self->plan.spills);
+}
+
 /* Takes columns of the trace to their coefficients, in the store and in the caller's output. */
 static goldleaf_status interpolate(const run *work, uint64_t first, uint64_t count)
 {
@@ -61,7 +75,7 @@ static goldleaf_status interpolate(const run *work, uint64_t first, uint64_t cou
     if (operands->reader)
         GL_TRY(gl_store_fetch(&self->store, first, count));
     else if (operands->from_coefficients || self->problem.uploads)
-        GL_TRY(device->backend->copy_matrix(device, window, values, !self->plan.spills));
+        GL_TRY(copy_in(work, first));
     else
         job.in = values;
     if (!operands->from_coefficients)

@@ -15,6 +15,7 @@
 #define MOST_LOG_FOLD 8
 /* An opening recomputes 2^this rows, and the tree shrinks by that factor. */
 #define USUAL_DROPPED_LEVELS 3
+#define LONG_RUN_COLUMNS 64
 
 uint64_t gl_chunk_rows(const gl_problem *problem)
 {
@@ -113,7 +114,11 @@ static void set_job(gl_plan *plan, const gl_problem *problem, gl_job_size job)
         n_cosets = gl_min(n_cosets, gl_two_to(plan->dropped_levels));
     plan->job =
         (gl_job_size){gl_min(job.columns, problem->columns), folds ? 1 : (uint32_t)n_cosets};
-    plan->window_columns = folds ? 1 : plan->job.columns;
+    plan->window_columns = plan->upload_columns = folds ? 1 : plan->job.columns;
+    /* Short runs of rows upload slowly, and a batch of only some cosets is too brief to hide it. */
+    if (problem->uploads_rows && !plan->spills &&
+        plan->job.n_cosets < gl_two_to(gl_log_leaves(problem) - plan->log_coset_rows))
+        plan->upload_columns = gl_round_up(LONG_RUN_COLUMNS, plan->window_columns);
 }
 
 /* A narrow trace can take less memory whole than in groups, which carry hash states. Takes a plan

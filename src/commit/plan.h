@@ -29,6 +29,7 @@ typedef struct gl_plan {
     uint32_t log_coset_rows;
     gl_job_size job;
     uint64_t window_columns; /* coefficients are interpolated and fetched this many at a time */
+    uint64_t upload_columns; /* a multiple of that: the trace is copied in this many at a time */
     uint32_t dropped_levels; /* of the tree, from the leaves up */
     bool keeps_extension;
     bool spills; /* the coefficients are not in the device's memory */

@@ -15,7 +15,7 @@ import suite
 WIDTHS = range(1, 301)
 HEIGHTS = [2**log for log in range(8, 25)]
 CLIFF = 1.3
-ATTEMPTS = 4
+ROUNDS = 5
 
 # A template, the sizes that fill it, and whether the work per element grows with log(size).
 SWEEPS: list[tuple[str, list[int], bool]] = [
@@ -47,16 +47,13 @@ def cliffs(seconds: dict[int, float], is_logarithmic: bool) -> dict[tuple[int, i
 def sweep(
     goldleaf: Path, template: str, sizes: list[int], is_logarithmic: bool, options: list[str]
 ) -> dict[int, float]:
-    """Noise also looks like a cliff, so both sides of each are timed again, and the best counts."""
+    """A spell of noise also looks like a cliff, so each size counts its best of several rounds."""
     seconds = dict.fromkeys(sizes, math.inf)
-    for _ in range(ATTEMPTS):
-        names = [template.format(size) for size in sizes]
+    names = [template.format(size) for size in sizes]
+    for _ in range(ROUNDS):
         times = suite.medians(suite.run(goldleaf, names, ["--repetitions=1", *options]))
         for size, name in zip(sizes, names, strict=True):
             seconds[size] = min(seconds[size], times[name])
-        sizes = sorted({size for step in cliffs(seconds, is_logarithmic) for size in step})
-        if not sizes:
-            break
     return seconds
 
 

@@ -130,6 +130,7 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     job.second = gl_passes_for(cpu, gl_pow(cosets->root, n1), sizes.log_n2);
     if (!job.first || !job.second)
         return GOLDLEAF_ERROR_MEMORY;
+    job.scale = gl_mul(job.scale, gl_mul(job.first->divisor, job.second->divisor));
     shape_patches(&job, sizes);
     uint64_t work_bytes = cosets->n_cosets * cosets->columns * WORD << cosets->log_rows;
     job.prefetches = work_bytes > NEAR_CACHE_BYTES;
@@ -247,13 +248,14 @@ gl_job_size gl_cpu_best_job_size(const gl_device *device, const gl_workload *wor
     if (workload->hashed)
         size.columns = gl_min(size.columns, MOST_HASHED_COLUMNS);
 
-    /* More cosets share the reading of the coefficients while they fit the cache, give threads
-     * enough bands to finish together, and fill whole lines of a narrow output. */
+    /* More cosets share the reading of the coefficients if they fit the cache or take no memory,
+     * give threads enough bands to finish together, and fill whole lines of a narrow output. */
     for (; size.n_cosets < gl_min(workload->n_cosets, GL_MAX_COSETS); size.n_cosets *= 2) {
         uint64_t row_words = size.n_cosets * size.columns;
         bool fits = row_words * WORD << workload->log_rows <= CACHE_BYTES / 4;
         bool few_bands = n_bands(sizes, size.n_cosets) < UINT64_C(16) * (cpu->threads - 1);
-        if (!fits && !few_bands && !(workload->writes_values && row_words < 32))
+        bool is_free = workload->keeps_tiles && size.columns == workload->columns;
+        if (!is_free && !fits && !few_bands && !(workload->writes_values && row_words < 32))
             break;
     }
     return size;

@@ -23,7 +23,7 @@ static void find_frequencies(uint8_t *frequencies, uint64_t root_of_radix, uint3
 
 static gl_limb_twiddle limb_twiddle_of(uint64_t w)
 {
-    gl_limb_twiddle twiddle = {{gl_mul(w, UINT64_C(1) << 32)}};
+    gl_limb_twiddle twiddle = {{w}};
     for (unsigned i = 1; i < 4; i++)
         twiddle.for_limb[i] = gl_mul(twiddle.for_limb[i - 1], UINT64_C(1) << 24);
     return twiddle;
@@ -33,6 +33,7 @@ static void fill_passes(gl_passes *passes)
 {
     uint32_t log_block = passes->log_size;
     passes->n_passes = (uint32_t)gl_max(1, gl_divide_up(log_block, GL_MAX_LOG_RADIX));
+    passes->divisor = gl_pow(UINT64_C(1) << 32, passes->n_passes);
     gl_limb_twiddle *next = passes->twiddles;
     for (uint32_t pass = 0; pass < passes->n_passes; pass++) {
         /* Small radices go first, where the long strides make inputs share cache sets. */

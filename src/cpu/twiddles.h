@@ -26,7 +26,7 @@ static inline gl_twiddle gl_twiddle_of(uint64_t w)
     return gl_twiddle_times((gl_twiddle){UINT64_C(1) << 32, GL_P - GL_EPSILON}, w);
 }
 
-/* The same for gl_limbs_twiddled(): w * 2^32 times the weight of each limb. */
+/* The same for gl_limbs_twiddled(): w times the weight of each limb. */
 typedef struct gl_limb_twiddle {
     uint64_t for_limb[4];
 } gl_limb_twiddle;
@@ -39,6 +39,7 @@ typedef struct gl_limb_twiddle {
 typedef struct gl_passes {
     struct gl_passes *next;
     uint64_t root;
+    uint64_t divisor; /* of the results, since each pass divides by 2^32: the caller undoes it */
     uint32_t log_size, n_passes;
     uint32_t log_radix[GL_MAX_PASSES];
     uint8_t frequencies[GL_MAX_PASSES][1 << GL_MAX_LOG_RADIX];

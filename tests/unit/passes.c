@@ -25,6 +25,9 @@ static void check_square_waves(fixture *t, uint32_t log_size, uint64_t phase)
     ref_ntt(expected, in, size, GL_LANES,
             (goldleaf_ntt_options){.order = GOLDLEAF_ORDER_BIT_REVERSED});
 
+    uint64_t scale = ref_inverse(ref_pow(2, 32 * (uint64_t)passes->n_passes));
+    for (uint64_t i = 0; i < n_words; i++)
+        expected[i] = ref_mul(expected[i], scale);
     const gl_lookahead nothing[GL_LOOKAHEADS] = {{0}};
     GL_KERNELS(gl_run_passes)
     ((gl_strip_pair){{strip, strip}, {in, in}, .in_step = GL_LANES}, passes, (gl_factors){0},

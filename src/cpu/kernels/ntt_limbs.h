@@ -90,7 +90,14 @@ GL_INLINE void gl_limbs_side(gl_lanes y[4], gl_limbs x, unsigned side)
         y[i] = side ? (gl_lanes)x.at[i] >> 32 : (gl_lanes)x.at[i];
 }
 
-/* In: limbs from 2^23 to 2^31. Out: canonical.
+/* (low + high 2^32) / 2^32, as in gl_twiddled(). In: high + (low >> 32) does not overflow.
+ * Out: canonical if that sum is. */
+GL_INLINE gl_lanes gl_divided_by_2_32(gl_lanes low, gl_lanes high)
+{
+    return gl_lanes_sub(high + (low >> 32), gl_lanes_times_epsilon(low));
+}
+
+/* x / 2^32, which is cheaper than x. In: limbs from 2^23 to 2^31. Out: canonical.
  * As 2^72 = 2^8 (2^32 - 1), x = low + high 2^32, with low in (0, 2^56) and high below 2^48. */
 GL_INLINE gl_lanes gl_limbs_to_word(gl_limbs x, unsigned side)
 {
@@ -102,11 +109,11 @@ GL_INLINE gl_lanes gl_limbs_to_word(gl_limbs x, unsigned side)
     gl_lanes high = gl_lanes_mul32(y[2], gl_lanes_splat(1u << 16)) + top;
     GL_VERIFY(gl_lanes_at_most(low, UINT64_C(1) << 56) &&
               gl_lanes_at_most(high, UINT64_C(1) << 48));
-    return gl_lanes_add(high << 32, low + gl_lanes_times_epsilon(high >> 32));
+    return gl_divided_by_2_32(low, high);
 }
 
-/* x * w. In: positive limbs whose sum is below 2^32 - 2, so that no sum of products overflows.
- * Out: lazy. x w 2^32 = low + high 2^32, which is divided by 2^32 as in gl_twiddled(). */
+/* x * w / 2^32. In: positive limbs whose sum is below 2^32 - 2, so that no sum of products
+ * overflows. Out: lazy. */
 GL_INLINE gl_lanes gl_limbs_twiddled(gl_limbs x, unsigned side, const gl_limb_twiddle *w)
 {
     gl_lanes y[4], low = gl_lanes_splat(0), high = low;
@@ -121,7 +128,7 @@ GL_INLINE gl_lanes gl_limbs_twiddled(gl_limbs x, unsigned side, const gl_limb_tw
         low += gl_lanes_mul32(y[i], gl_lanes_splat(w->for_limb[i]));
         high += gl_lanes_mul32(y[i], gl_lanes_splat(upper));
     }
-    return gl_lanes_sub(high + (low >> 32), gl_lanes_times_epsilon(low));
+    return gl_divided_by_2_32(low, high);
 }
 
 #endif

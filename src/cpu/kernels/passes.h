@@ -42,8 +42,9 @@ static inline uint64_t gl_strips_together(const gl_passes *passes)
     return passes->n_passes == 1 ? 2 : 1;
 }
 
-/* Multiplies by the factors, and transforms from natural to bit-reversed order. In: lazy. Out:
- * canonical. `ahead` is prefetched a little at a time, so that memory and arithmetic overlap. */
+/* Multiplies by the factors, transforms from natural to bit-reversed order, and divides by the
+ * passes' divisor. In: lazy. Out: canonical. `ahead` is prefetched a little at a time, so that
+ * memory and arithmetic overlap. */
 void GL_KERNELS(gl_run_passes)(gl_strip_pair strips, const gl_passes *passes, gl_factors factors,
                                const gl_lookahead ahead[GL_LOOKAHEADS]);
 

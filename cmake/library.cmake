@@ -19,6 +19,12 @@ function(goldleaf_add_kernels isa)
   target_compile_options(goldleaf_${isa} PRIVATE -fno-fast-math -ffp-contract=off ${ARGN})
 endfunction()
 
+# GCC leaves the NTT's long chains of instructions uninterleaved, unless asked: about 5%.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set_source_files_properties(src/cpu/kernels/passes.c PROPERTIES
+                              COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
+endif()
+
 goldleaf_add_kernels(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   goldleaf_add_kernels(avx2 -mavx2 -mfma -mbmi2)

@@ -171,7 +171,7 @@ def main() -> None:
     if arguments.build_only:
         return
 
-    line = "{:<41}{:<7}{:>8}  {:<29}{:>11}{:>13}{:>7}"
+    line = "{:<43}{:<7}{:>8}  {:<29}{:>11}{:>13}{:>7}"
     print(line.format("job", "isa", "threads", "peer", "peer ms", "goldleaf ms", "ratio"))
     earlier = json.loads(arguments.output.read_text()) if arguments.update else []
     results = {(result["job"], result["isa"], result["threads"]): result for result in earlier}

@@ -21,8 +21,9 @@ endfunction()
 
 # GCC leaves the NTT's long chains of instructions uninterleaved, unless asked: about 5%.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set(latencies $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,goldleaf_avx512>:-mtune=skylake-avx512>)
   set_source_files_properties(src/cpu/kernels/passes.c PROPERTIES
-                              COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
+                              COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure;${latencies}")
 endif()
 
 goldleaf_add_kernels(portable)

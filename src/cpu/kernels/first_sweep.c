@@ -126,8 +126,8 @@ void GL_KERNELS(gl_first_sweep)(const void *untyped, uint64_t index, uint32_t wo
     patch at = find_patch(job, index);
     gl_lanes *strips = gl_worker_strips(job, worker), *values = strips + GL_STRIPS * (at.n1 + 1);
     bool from_column = job->patch_columns == 1 && job->in.row_stride == 1 && !job->in_reversed;
-    /* A single pass reads its few lines where they are. More would collide in the cache. */
-    bool direct = from_column && job->first->n_passes == 1;
+    /* A single pass over one coset reads its lines where they are. More collide in the cache. */
+    bool direct = from_column && job->first->n_passes == 1 && job->cosets->n_cosets == 1;
     if (job->patch_columns > 1)
         gather_from_rows(strips, job, at);
     else if (!from_column)

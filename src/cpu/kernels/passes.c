@@ -146,20 +146,20 @@ static void scale_inputs(gl_lanes *out, const uint64_t *in, const gl_factors *fa
     uint64_t in_step = at->in_step;
     if (factors->outer) {
         gl_lanes_twiddle outer = twiddle_of(&factors->outer[first]);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (uint64_t t = 0; t < radix; t++)
             out[t] = gl_twiddled(gl_lanes_load(in + t * in_step), twiddle_of(&factors->twists[t]));
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (uint64_t t = 0; t < radix; t++)
             out[t] = gl_twiddled(out[t], outer);
     } else if (factors->twists) {
         const gl_twist *twist = factors->twists + first;
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (uint64_t t = 0; t < radix; t++, twist += stride)
             out[t] = gl_twiddled(gl_lanes_load(in + t * in_step), twiddle_of(twist));
     } else {
         const gl_twiddle *twiddle = factors->twiddles + first;
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (uint64_t t = 0; t < radix; t++, twiddle += stride)
             out[t] = gl_twiddled(gl_lanes_load(in + t * in_step), gl_twiddle_splat(twiddle));
     }

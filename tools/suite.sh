@@ -63,5 +63,12 @@ sanitizers)
         -DCMAKE_C_FLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
     GOLDLEAF_TEST_SIZE=quick run_ctest build/sanitized
     ;;
+races)
+    needs clang
+    CC=clang build_c_tests build/races -DGOLDLEAF_VERIFY=ON -DCMAKE_BUILD_TYPE=None \
+        -DCMAKE_C_FLAGS='-O1 -g1 -fsanitize=thread'
+    # Older ThreadSanitizers cannot start under a widely randomised address space.
+    GOLDLEAF_TEST_SIZE=quick setarch --addr-no-randomize build/races/goldleaf-tests threads
+    ;;
 *) echo "there is no suite named '$1'" && exit 2 ;;
 esac

@@ -44,7 +44,7 @@ JOBS = [
 RESCUE_COMMIT = re.compile(r"^(commit/\w+/rp(?:64|o|x)/)\d{4,}")
 SCOUTED_RESCUE_ROWS = 512
 # Noise can mislead the scouting, so a quick job races both builds and reports the lower ratio.
-QUICK_JOB_SECONDS = 1.0
+QUICK_JOB_SECONDS = 3.0
 
 Result = dict[str, Any]
 

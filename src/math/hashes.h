@@ -14,12 +14,9 @@
 #define GL_RESCUE_N_CONSTANTS (2 * GL_RESCUE_ROUNDS * GL_RESCUE_WIDTH)
 /* Each later row of the matrix is the one above, rotated one place to the right. */
 #define GL_RESCUE_MDS_ROW 7, 23, 8, 26, 13, 10, 9, 7, 6, 22, 21, 8
-#define GL_RESCUE_INVERSE_ALPHA UINT64_C(10540996611094048183) /* 1/7 mod p - 1 */
 
 #define GL_POSEIDON2_HALF_FULL_ROUNDS 4
 #define GL_POSEIDON2_PARTIAL_ROUNDS 22
-#define GL_POSEIDON2_N_CONSTANTS(width)                                                            \
-    (2 * GL_POSEIDON2_HALF_FULL_ROUNDS * (width) + GL_POSEIDON2_PARTIAL_ROUNDS)
 /* The diagonal of the partial rounds, in eighths. */
 #define GL_POSEIDON2_12_DIAGONAL_EIGHTHS -16, 8, 16, 4, 24, 32, -4, -24, -32, 2, -2, 1
 #define GL_POSEIDON2_8_DIAGONAL_EIGHTHS -16, 8, 16, 4, 24, -4, -24, -32

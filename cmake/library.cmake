@@ -21,7 +21,7 @@ endfunction()
 
 # GCC leaves the NTT's long chains of instructions uninterleaved, unless asked: about 5%.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set(latencies $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,goldleaf_avx512>:-mtune=skylake-avx512>)
+  set(latencies $<$<IN_LIST:$<TARGET_PROPERTY:NAME>,goldleaf_avx512$<SEMICOLON>goldleaf_avx512_ifma>:-mtune=skylake-avx512>)
   set_source_files_properties(src/cpu/kernels/passes.c PROPERTIES
                               COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure;${latencies}")
 endif()
@@ -29,7 +29,11 @@ endif()
 goldleaf_add_kernels(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   goldleaf_add_kernels(avx2 -mavx2 -mfma -mbmi2)
-  goldleaf_add_kernels(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mbmi2)
+  set(avx512_flags -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mbmi2)
+  goldleaf_add_kernels(avx512 ${avx512_flags})
+  # The NTT's, once more, for the processors that have 52-bit products.
+  list(FILTER kernel_sources INCLUDE REGEX "/(passes|first_sweep|second_sweep)\\.c$")
+  goldleaf_add_kernels(avx512_ifma ${avx512_flags} -mavx512ifma)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   goldleaf_add_kernels(neon)
 endif()

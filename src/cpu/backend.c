@@ -102,6 +102,7 @@ goldleaf_status gl_cpu_create(gl_device **device, gl_call *call,
         return GL_FAIL(call, GOLDLEAF_ERROR_MEMORY, "out of memory");
     *cpu = (gl_cpu){.device = {.backend = &cpu_backend, .call = call},
                     .isa = options->isa,
+                    .uses_ifma = options->isa == GOLDLEAF_ISA_AVX512 && gl_cpu_has_ifma(),
                     .threads = options->threads};
     gl_cpu_name(cpu->device.name, sizeof cpu->device.name);
     *device = &cpu->device;

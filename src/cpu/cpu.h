@@ -9,6 +9,7 @@
 typedef struct gl_cpu {
     gl_device device;
     goldleaf_isa isa;
+    bool uses_ifma; /* AVX-512's 52-bit products, which the NTT has kernels for */
     uint32_t threads;
     struct gl_workers *workers;
     struct gl_passes *passes; /* these three belong to twiddles.c */
@@ -60,6 +61,8 @@ goldleaf_status gl_parallel_for(gl_cpu *cpu, uint32_t n_threads, uint64_t n_task
                                 const void *job);
 
 void gl_workers_destroy(gl_cpu *cpu);
+
+bool gl_cpu_has_ifma(void);
 
 /* The operations of backend.h. */
 uint64_t gl_cpu_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job_size size);

@@ -1,5 +1,5 @@
 /* What this processor is, and which instruction sets it and the operating system support. */
-#include "backend.h"
+#include "cpu/cpu.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,6 +21,11 @@ const char *gl_cpu_lacks(goldleaf_isa isa)
     bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                   __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
     return avx512 ? NULL : "this processor lacks AVX-512 F, DQ, BW or VL";
+}
+
+bool gl_cpu_has_ifma(void)
+{
+    return __builtin_cpu_supports("avx512ifma");
 }
 
 void gl_cpu_name(char *name, size_t capacity)
@@ -48,6 +53,11 @@ const char *gl_cpu_lacks(goldleaf_isa isa)
         return "this is not an Arm processor";
 #endif
     return NULL;
+}
+
+bool gl_cpu_has_ifma(void)
+{
+    return false;
 }
 
 void gl_cpu_name(char *name, size_t capacity)

@@ -17,19 +17,26 @@
 /* A task hashes a whole group of a band, and cannot be cancelled. */
 #define MOST_HASHED_COLUMNS UINT64_C(2048)
 
-GL_DECLARE_KERNELS(gl_four_step_kernels, gl_four_step);
-
 typedef struct split {
     const gl_four_step_kernels *kernels;
     uint32_t log_n1, log_n2;
 } split;
+
+static const gl_four_step_kernels *vector_kernels(const gl_cpu *cpu)
+{
+#if defined(__x86_64__)
+    if (cpu->uses_ifma)
+        return &gl_four_step_avx512_ifma;
+#endif
+    return GL_SELECT_KERNELS(cpu->isa, gl_four_step);
+}
 
 static split split_rows(const gl_cpu *cpu, uint32_t log_rows)
 {
     /* A band has at least GL_BLOCK_ROWS rows, which also leaves n1 and n2 a vector each. */
     if (gl_two_to(log_rows) < GL_BLOCK_ROWS)
         return (split){&gl_four_step_portable, 0, log_rows};
-    const gl_four_step_kernels *kernels = GL_SELECT_KERNELS(cpu->isa, gl_four_step);
+    const gl_four_step_kernels *kernels = vector_kernels(cpu);
 
     /* A sweep of one pass is cheapest, while the other's strips fit the second-level cache. */
     uint32_t log_n2 = log_rows <= 12   ? (uint32_t)gl_min(6, log_rows - 3)
@@ -55,9 +62,9 @@ static uint64_t worker_words(split sizes, uint64_t hash_words)
 {
     uint64_t lanes = gl_two_to(sizes.kernels->log_lanes);
     uint64_t n1 = gl_two_to(sizes.log_n1), n2 = gl_two_to(sizes.log_n2);
-    uint64_t first = (GL_STRIPS + 2) * (n1 + 1) * lanes;
+    uint64_t first = (GL_STRIPS + 1) * (n1 + 1) * lanes;
     uint64_t second =
-        gl_band_words(n2, lanes) + hash_words * gl_round_up(n2 * lanes, GL_BLOCK_ROWS);
+        gl_band_words(sizes.kernels, n2) + hash_words * gl_round_up(n2 * lanes, GL_BLOCK_ROWS);
     return gl_round_up(gl_max(first, second), 8);
 }
 
@@ -78,8 +85,7 @@ static uint64_t n_bands(split sizes, uint64_t n_cosets)
 
 static uint64_t shared_bytes(split sizes, uint64_t n_cosets, uint64_t n_threads)
 {
-    return n_threads * sizeof(double[8]) +
-           n_cosets * sizeof(gl_twiddle) * (gl_two_to(sizes.log_n1) + 1);
+    return n_threads * sizeof(double[8]) + n_cosets * sizeof(gl_factor) * gl_two_to(sizes.log_n1);
 }
 
 /* Under a budget, the words for all the workers' scratch: fewer threads run if they need more. */
@@ -126,8 +132,9 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     split sizes = split_rows(cpu, cosets->log_rows);
     uint64_t n1 = gl_two_to(sizes.log_n1), n2 = gl_two_to(sizes.log_n2);
     job.cpu = cpu;
-    job.first = gl_passes_for(cpu, gl_pow(cosets->root, n2), sizes.log_n1);
-    job.second = gl_passes_for(cpu, gl_pow(cosets->root, n1), sizes.log_n2);
+    gl_factor_filler fill_factors = sizes.kernels->fill_factors;
+    job.first = gl_passes_for(cpu, fill_factors, gl_pow(cosets->root, n2), sizes.log_n1);
+    job.second = gl_passes_for(cpu, fill_factors, gl_pow(cosets->root, n1), sizes.log_n2);
     if (!job.first || !job.second)
         return GOLDLEAF_ERROR_MEMORY;
     job.scale = gl_mul(job.scale, gl_mul(job.first->divisor, job.second->divisor));
@@ -156,9 +163,9 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     job.seconds = (double(*)[8])(job.scratch + n_threads * job.scratch_words);
     memset(job.seconds, 0, n_threads * sizeof *job.seconds);
     if (cosets->n_cosets > 1 || cosets->shifts[0] != 1) {
-        gl_twiddle *shifted = (gl_twiddle *)(job.seconds + n_threads);
+        gl_factor *shifted = (gl_factor *)(job.seconds + n_threads);
         for (uint32_t coset = 0; coset < cosets->n_cosets; coset++)
-            gl_twiddle_powers(shifted + coset * (n1 + 1), n1, gl_pow(cosets->shifts[coset], n2));
+            fill_factors(shifted + coset * n1, n1, gl_pow(cosets->shifts[coset], n2));
         job.shifted = shifted;
     }
     goldleaf_status status =

@@ -27,7 +27,7 @@ typedef struct gl_four_step {
     bool streams_work, streams_values; /* these are not in any, so their stores bypass them */
 
     const gl_passes *first, *second;       /* of n1 and of n2 points */
-    const gl_twiddle *shifted;             /* n1 + 1 for each coset; NULL if the only shift is 1 */
+    const gl_factor *shifted;              /* n1 for each coset; NULL if the only shift is 1 */
     uint64_t patch_columns, patch_vectors; /* a task of the first sweep, across and along j2 */
     uint64_t n_patches, n_bands;           /* the tasks of each sweep */
     uint32_t n_threads;
@@ -37,17 +37,23 @@ typedef struct gl_four_step {
     double (*seconds)[8];   /* for each worker, on a line of its own: what it spent hashing */
 } gl_four_step;
 
-/* The strips and twists of a task of the second sweep, in whole lines: hashing's scratch follows.
- */
-static inline uint64_t gl_band_words(uint64_t n2, uint64_t lanes)
-{
-    return gl_round_up((GL_STRIPS * (n2 + 1) + 2 * n2) * lanes, 8);
-}
-
 typedef struct gl_four_step_kernels {
     uint32_t log_lanes;
+    uint32_t twist_vectors; /* the size of a factor that differs from lane to lane */
+    gl_factor_filler fill_factors;
     gl_task first_sweep, second_sweep;
 } gl_four_step_kernels;
+
+GL_DECLARE_KERNELS(gl_four_step_kernels, gl_four_step);
+extern const gl_four_step_kernels gl_four_step_avx512_ifma;
+
+/* The strips and twists of a task of the second sweep, in whole lines: hashing's scratch follows.
+ */
+static inline uint64_t gl_band_words(const gl_four_step_kernels *kernels, uint64_t n2)
+{
+    return gl_round_up((GL_STRIPS * (n2 + 1) + kernels->twist_vectors * n2) << kernels->log_lanes,
+                       8);
+}
 
 goldleaf_status gl_four_step_ntt(gl_cpu *cpu, const gl_ntt_job *job);
 

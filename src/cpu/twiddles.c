@@ -4,71 +4,64 @@
 
 #include <stdlib.h>
 
-/* Which frequency each output of a butterfly is. It makes output k1 + 8 k2 of the DFT at the root
- * 2^(192 / radix) in the order of k1, then of k2 bit-reversed; and output k of that DFT is output
- * k / u of the one at the root's u-th power. */
+/* Which frequency each output of a butterfly is. It makes output k1 + r k2 of the DFT at the root
+ * 2^(192 / radix), with r = radix / 8, in the order of k1, then of k2; and output k of that DFT is
+ * output k / u of the one at the root's u-th power. */
 static void find_frequencies(uint8_t *frequencies, uint64_t root_of_radix, uint32_t log_radix)
 {
     uint64_t radix = gl_two_to(log_radix), u = 1;
     uint64_t power = gl_pow(2, 192 / radix), square = gl_mul(power, power);
     for (; u < radix && power != root_of_radix; u += 2)
         power = gl_mul(power, square);
-    uint32_t log_first = log_radix > 3 ? 3 : 0, log_second = log_radix - log_first;
+    uint32_t log_first = log_radix > 3 ? log_radix - 3 : 0, log_second = log_radix - log_first;
     for (uint64_t frequency = 0; frequency < radix; frequency++) {
         uint64_t k = u * frequency % radix, k1 = k % gl_two_to(log_first);
-        frequencies[(k1 << log_second) + gl_reverse_bits(k >> log_first, log_second)] =
-            (uint8_t)frequency;
+        frequencies[(k1 << log_second) + (k >> log_first)] = (uint8_t)frequency;
     }
-}
-
-static gl_limb_twiddle limb_twiddle_of(uint64_t w)
-{
-    gl_limb_twiddle twiddle = {{w}};
-    for (unsigned i = 1; i < 4; i++)
-        twiddle.for_limb[i] = gl_mul(twiddle.for_limb[i - 1], UINT64_C(1) << 24);
-    return twiddle;
 }
 
 static void fill_passes(gl_passes *passes)
 {
-    uint32_t log_block = passes->log_size;
-    passes->n_passes = (uint32_t)gl_max(1, gl_divide_up(log_block, GL_MAX_LOG_RADIX));
+    uint32_t log_stride = passes->log_size;
+    passes->n_passes = (uint32_t)gl_max(1, gl_divide_up(log_stride, GL_MAX_LOG_RADIX));
     passes->divisor = gl_pow(UINT64_C(1) << 32, passes->n_passes);
-    gl_limb_twiddle *next = passes->twiddles;
+    gl_factor *next = passes->twiddles;
     for (uint32_t pass = 0; pass < passes->n_passes; pass++) {
+        uint32_t log_blocks = passes->log_size - log_stride;
         /* Small radices go first, where the long strides make inputs share cache sets. */
-        uint32_t log_radix = passes->log_radix[pass] = log_block / (passes->n_passes - pass);
-        uint64_t radix = gl_two_to(log_radix), stride = gl_two_to(log_block - log_radix);
-        uint64_t block_root = gl_pow(passes->root, gl_two_to(passes->log_size - log_block));
+        uint32_t log_radix = passes->log_radix[pass] = log_stride / (passes->n_passes - pass);
+        uint64_t radix = gl_two_to(log_radix);
+        log_stride -= log_radix;
         uint8_t *frequencies = passes->frequencies[pass];
-        find_frequencies(frequencies, gl_pow(block_root, stride), log_radix);
-        for (uint64_t output = 0; output < radix; output++) {
+        find_frequencies(frequencies, gl_pow(passes->root, gl_two_to(log_blocks + log_stride)),
+                         log_radix);
+        for (uint64_t output = 0; output < radix; output++)
             passes->slots[pass][output] = (uint8_t)gl_reverse_bits(frequencies[output], log_radix);
-            uint64_t step = gl_pow(block_root, frequencies[output]), power = 1;
-            for (uint64_t j = 0; j < stride; j++, power = gl_mul(power, step))
-                next[j * radix + output] = limb_twiddle_of(power);
-        }
-        next += radix * stride;
-        log_block -= log_radix;
+        for (uint64_t block = 0; pass > 0 && block < gl_two_to(log_blocks); block++, next += radix)
+            passes->fill_factors(
+                next, radix,
+                gl_pow(passes->root, gl_reverse_bits(block, log_blocks) << log_stride));
     }
     for (uint64_t index = 0; index < gl_two_to(passes->log_size); index++)
         passes->reversed[index] = (uint32_t)gl_reverse_bits(index, passes->log_size);
 }
 
-const gl_passes *gl_passes_for(gl_cpu *cpu, uint64_t root, uint32_t log_size)
+const gl_passes *gl_passes_for(gl_cpu *cpu, gl_factor_filler fill_factors, uint64_t root,
+                               uint32_t log_size)
 {
     for (const gl_passes *known = cpu->passes; known; known = known->next)
-        if (known->root == root)
+        if (known->root == root && known->fill_factors == fill_factors)
             return known;
 
     uint64_t size = gl_two_to(log_size);
-    uint64_t n_twiddles = size + size / 4 + 1; /* a later pass has an eighth as many, or fewer */
+    uint64_t n_twiddles = size + size / 4; /* an earlier pass has an eighth as many, or fewer */
     gl_passes *passes =
-        calloc(1, sizeof *passes + n_twiddles * sizeof(gl_limb_twiddle) + size * sizeof(uint32_t));
+        calloc(1, sizeof *passes + n_twiddles * sizeof(gl_factor) + size * sizeof(uint32_t));
     if (!passes) {
         gl_set_message(cpu->device.call, "out of memory");
         return NULL;
     }
+    passes->fill_factors = fill_factors;
     passes->root = root;
     passes->log_size = log_size;
     passes->reversed = (uint32_t *)(passes->twiddles + n_twiddles);
@@ -76,16 +69,6 @@ const gl_passes *gl_passes_for(gl_cpu *cpu, uint64_t root, uint32_t log_size)
     passes->next = cpu->passes;
     cpu->passes = passes;
     return passes;
-}
-
-void gl_twiddle_powers(gl_twiddle *out, uint64_t count, uint64_t ratio)
-{
-    /* Doubling the table each time keeps the products independent. */
-    out[0] = gl_twiddle_of(1);
-    for (uint64_t known = 1; known < count; known *= 2, ratio = gl_mul(ratio, ratio))
-        for (uint64_t j = 0; j < known; j++)
-            out[known + j] = gl_twiddle_times(out[j], ratio);
-    out[count] = (gl_twiddle){0};
 }
 
 const uint64_t *gl_radix2_table(gl_cpu *cpu, uint64_t root, uint32_t log_size)

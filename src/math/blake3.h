@@ -16,11 +16,14 @@
 /* A Merkle node is the plain hash of 64 bytes, not one of BLAKE3's own parents. */
 #define GL_BLAKE3_ONE_BLOCK (GL_BLAKE3_CHUNK_START | GL_BLAKE3_CHUNK_END | GL_BLAKE3_ROOT)
 
+#define GL_BLAKE3_IV                                                                               \
+    0x6A09E667u, 0xBB67AE85u, 0x3C6EF372u, 0xA54FF53Au, 0x510E527Fu, 0x9B05688Cu, 0x1F83D9ABu,     \
+        0x5BE0CD19u
+
 /* Constant arguments fold to a constant, here and below. */
 GL_INLINE uint32_t gl_blake3_iv(uint32_t index)
 {
-    const uint32_t iv[8] = {0x6A09E667u, 0xBB67AE85u, 0x3C6EF372u, 0xA54FF53Au,
-                            0x510E527Fu, 0x9B05688Cu, 0x1F83D9ABu, 0x5BE0CD19u};
+    const uint32_t iv[8] = {GL_BLAKE3_IV};
     return iv[index];
 }
 

@@ -1,4 +1,6 @@
 /* Runs the registered tests on the chosen targets. docs/testing.md describes the settings. */
+#include "context.h"
+#include "cpu/cpu.h"
 #include "support/spy.h"
 #include "support/test.h"
 
@@ -37,10 +39,19 @@ typedef struct run {
      {.device = GOLDLEAF_DEVICE_CPU, .isa = (set), .threads = SEVERAL_THREADS}, 0, 0, ""}
 /* clang-format on */
 
+/* The NTT kernels of the first AVX-512 processors, which later ones would never choose. */
+#define WITHOUT_IFMA "avx512-without-ifma"
+
 static target targets[] = {
     CPU_TARGETS("portable", GOLDLEAF_ISA_PORTABLE),
 #if defined(__x86_64__)
     CPU_TARGETS("avx2", GOLDLEAF_ISA_AVX2),
+    {WITHOUT_IFMA,
+     "avx512",
+     {.device = GOLDLEAF_DEVICE_CPU, .isa = GOLDLEAF_ISA_AVX512, .threads = 1},
+     0,
+     0,
+     ""},
     CPU_TARGETS("avx512", GOLDLEAF_ISA_AVX512),
 #elif defined(__aarch64__)
     CPU_TARGETS("neon", GOLDLEAF_ISA_NEON),
@@ -156,7 +167,11 @@ static int set_up(void **state)
     t->random = seed;
     for (const char *letter = current->entry->name; *letter; letter++)
         t->random = t->random * 31 + (uint8_t)*letter;
-    return goldleaf_context_create(&t->context, &t->options) == GOLDLEAF_OK ? 0 : -1;
+    if (goldleaf_context_create(&t->context, &t->options) != GOLDLEAF_OK)
+        return -1;
+    if (strcmp(current->target->name, WITHOUT_IFMA) == 0)
+        gl_as_cpu(t->context->cpu)->uses_ifma = false;
+    return 0;
 }
 
 static void run_body(void **state)

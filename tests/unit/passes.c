@@ -11,7 +11,8 @@ static void check_square_waves(fixture *t, uint32_t log_size, uint64_t phase)
     gl_call call = {0};
     gl_cpu cpu = {.device.call = &call};
     const gl_passes *passes =
-        gl_passes_for(&cpu, ref_root(GOLDLEAF_CONVENTION_WINTERFELL, size), log_size);
+        gl_passes_for(&cpu, GL_KERNELS(gl_fill_factors),
+                      ref_root(GOLDLEAF_CONVENTION_WINTERFELL, size), log_size);
     gl_lanes *strip = aligned_alloc(64, size * sizeof *strip);
     assert_true(passes && strip);
 
@@ -30,8 +31,7 @@ static void check_square_waves(fixture *t, uint32_t log_size, uint64_t phase)
         expected[i] = ref_mul(expected[i], scale);
     const gl_lookahead nothing[GL_LOOKAHEADS] = {{0}};
     GL_KERNELS(gl_run_passes)
-    ((gl_strip_pair){{strip, strip}, {in, in}, .in_step = GL_LANES}, passes, (gl_factors){0},
-     nothing);
+    (&(gl_strip){strip, in, GL_LANES, .canonical = true}, passes, (gl_factors){0}, nothing);
     assert_memory_equal(strip, expected, size * sizeof *strip);
     free(strip);
     gl_twiddles_destroy(&cpu);

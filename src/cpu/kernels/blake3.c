@@ -22,85 +22,93 @@ typedef struct block_info {
     uint32_t chunk, n_bytes, flags;
 } block_info;
 
-/* Interleaved steps of a round: each needs four registers, and a fifth without a rotation. */
-#define STEPS_AT_ONCE (GL_LOG_LANES == 3 ? 4 : 2)
+static const uint32_t iv_words[8] = {GL_BLAKE3_IV};
+
+/* Interleaved steps of a round: scalar code has too few registers for all four. */
+#define STEPS_AT_ONCE (GL_LOG_LANES == 0 ? 2 : 4)
 #define EACH_STEP(k) GL_UNROLL for (uint32_t k = 0; (k) < STEPS_AT_ONCE; (k)++)
 
 #define HALF_ROUNDS (2 * GL_BLAKE3_ROUNDS)
 
-/* Where a word of the state is before a half round. Short of registers, the rows are in `spilled`
- * between the first and the last, but for row 1, on which each G waits. */
-GL_INLINE gl_halves *place(gl_halves v[16], gl_halves spilled[16], uint32_t half_round,
-                           uint32_t step, uint32_t row)
-{
-    bool is_spilled = GL_HALF_SPILLS && row != 1 && half_round % HALF_ROUNDS != 0;
-    return (is_spilled ? spilled : v) + gl_blake3_operand(step, row);
-}
+/* With GL_HALF_SPILLS, the rotations' temporary takes this word's register. */
+#define SPILLED_WORD 8
 
-/* The function G on a few columns or diagonals, interleaved. */
-GL_INLINE void mix(gl_halves v[16], gl_halves spilled[16], const gl_halves *left,
-                   const gl_halves *right, uint32_t half_round, uint32_t first_column)
-{
-    const uint32_t round = half_round / 2, first_step = half_round % 2 * 4 + first_column;
-    gl_halves a[STEPS_AT_ONCE], b[STEPS_AT_ONCE], c[STEPS_AT_ONCE], d[STEPS_AT_ONCE];
-    EACH_STEP (k) {
-        a[k] = *place(v, spilled, half_round, first_step + k, 0);
-        b[k] = *place(v, spilled, half_round, first_step + k, 1);
-        c[k] = *place(v, spilled, half_round, first_step + k, 2);
-        d[k] = *place(v, spilled, half_round, first_step + k, 3);
-    }
-    GL_UNROLL
-    for (uint32_t half = 0; half < 2; half++) {
-        EACH_STEP (k) {
-            uint32_t word = gl_blake3_schedule(round, 2 * (first_step + k) + half);
-            a[k] += (word < 8 ? left : right)[word % 8];
-            GL_PIN(a[k]); /* b is the last to be ready */
-        }
-        EACH_STEP (k) {
-            a[k] += b[k];
-            d[k] = gl_halves_rotate(d[k] ^ a[k], half ? 8 : 16);
-        }
-        EACH_STEP (k) {
-            c[k] += d[k];
-            b[k] = gl_halves_rotate(b[k] ^ c[k], half ? 7 : 12);
-        }
-    }
-    EACH_STEP (k) {
-        *place(v, spilled, half_round + 1, first_step + k, 0) = a[k];
-        *place(v, spilled, half_round + 1, first_step + k, 3) = d[k];
-        *place(v, spilled, half_round + 1, first_step + k, 2) = c[k];
-        *place(v, spilled, half_round + 1, first_step + k, 1) = b[k];
-    }
+/* Half of the function G, on a few columns or diagonals. */
+GL_INLINE void mix(gl_halves v[16], volatile gl_halves *spilled, const gl_halves *left,
+                   const gl_halves *right, uint32_t round, uint32_t first_step, uint32_t half){
+#define ROW(row) v[gl_blake3_operand(first_step + k, row)]
+    EACH_STEP (k){uint32_t word = gl_blake3_schedule(round, 2 * (first_step + k) + half);
+ROW(0) += (word < 8 ? left : right)[word % 8];
+GL_PIN(ROW(0)); /* row 1 is the last to be ready */
+GL_KEEP_ORDER(ROW(0));
+}
+EACH_STEP (k) {
+    ROW(0) += ROW(1);
+    GL_KEEP_ORDER(ROW(0));
+}
+EACH_STEP (k) {
+    ROW(3) ^= ROW(0);
+    GL_KEEP_ORDER(ROW(3));
+}
+EACH_STEP (k) {
+    ROW(3) = gl_halves_rotate(ROW(3), half ? 8 : 16);
+    GL_KEEP_ORDER(ROW(3));
+}
+EACH_STEP (k) {
+    if (GL_HALF_SPILLS && &ROW(2) == &v[SPILLED_WORD])
+        *spilled = ROW(2) = *spilled + ROW(3);
+    else
+        ROW(2) += ROW(3);
+    GL_KEEP_ORDER(ROW(2));
+}
+EACH_STEP (k) {
+    ROW(1) ^= ROW(2);
+    GL_KEEP_ORDER(ROW(1));
+}
+EACH_STEP (k) {
+    ROW(1) = gl_halves_rotate(ROW(1), half ? 7 : 12);
+    GL_KEEP_ORDER(ROW(1));
+}
+#undef ROW
 }
 
 /* `out` may be any input, and a NULL `chain` is the IV. Prefetches `ahead`, a little at a time. */
 GL_INLINE void compress(value *out, const value *chain, const value *left, const value *right,
-                        block_info info, const gl_lookahead *ahead)
+                        const block_info *info, const gl_lookahead *ahead)
 {
-    gl_halves v[WAYS][16], memory[WAYS][16], (*spilled)[16] = memory;
-    const uint32_t row_3[4] = {info.chunk, 0, info.n_bytes, info.flags};
+    gl_halves v[WAYS][16];
+    volatile gl_halves spilled;
+    /* Hiding a pointer keeps its target in memory, from where a splat takes no vector unit. */
+    const uint32_t *iv = iv_words;
+    __asm__("" : "+r"(iv), "+r"(info));
+    const uint32_t row_3[4] = {info->chunk, 0, info->n_bytes, info->flags};
     GL_UNROLL
     for (uint32_t at = 0; at < 4 * WAYS; at++) {
         uint32_t way = at / 4, i = at % 4;
-        v[way][i] = chain ? chain->halves[way][i] : gl_halves_splat(gl_blake3_iv(i));
-        v[way][4 + i] = chain ? chain->halves[way][4 + i] : gl_halves_splat(gl_blake3_iv(4 + i));
-        v[way][8 + i] = gl_halves_splat(gl_blake3_iv(i));
+        v[way][i] = chain ? chain->halves[way][i] : gl_halves_splat(iv[i]);
+        v[way][4 + i] = chain ? chain->halves[way][4 + i] : gl_halves_splat(iv[4 + i]);
+        v[way][8 + i] = gl_halves_splat(iv[i]);
         v[way][12 + i] = gl_halves_splat(row_3[i]);
     }
+    if (GL_HALF_SPILLS)
+        spilled = v[0][SPILLED_WORD];
     GL_UNROLL
     for (uint32_t half_round = 0; half_round < HALF_ROUNDS; half_round++) {
-        /* Hiding a pointer keeps its target in memory. Compilers would spill in worse places. */
+        /* Compilers would keep words of the message in registers, and spill the state. */
         __asm__("" : "+r"(left), "+r"(right));
-        if (GL_HALF_SPILLS)
-            __asm__ volatile("" : "+r"(spilled));
         if (half_round < 8)
             gl_prefetch_group(ahead, BATCH, half_round);
         GL_UNROLL
         for (uint32_t at = 0; at < 4 * WAYS; at += STEPS_AT_ONCE) {
             uint32_t way = at / 4;
-            mix(v[way], spilled[way], left->halves[way], right->halves[way], half_round, at % 4);
+            GL_UNROLL
+            for (uint32_t half = 0; half < 2; half++)
+                mix(v[way], &spilled, left->halves[way], right->halves[way], half_round / 2,
+                    half_round % 2 * 4 + at % 4, half);
         }
     }
+    if (GL_HALF_SPILLS)
+        v[0][SPILLED_WORD] = spilled;
     GL_UNROLL
     for (uint32_t at = 0; at < 4 * WAYS; at++) {
         uint32_t way = at / 4, i = at % 4;
@@ -166,7 +174,7 @@ GL_STEP __attribute__((nonnull)) void compress_block(value *out, const value *ch
                                                      const block_info *info,
                                                      const gl_lookahead *ahead)
 {
-    compress(out, chain, left, right, *info, ahead);
+    compress(out, chain, left, right, info, ahead);
 }
 
 static void set_iv(value *iv)
@@ -258,37 +266,30 @@ static void absorb(goldleaf_digest *out, const gl_rows *rows, const gl_absorb *s
 
 /* ---- Trees ---- */
 
-/* Writes the parents of children[0] and children[1]. Unless `above` is NULL, they also become the
- * first or the second half of the children of the batch above. */
-GL_STEP void merge_batch(goldleaf_digest *out, uint64_t step, value above[2], uint64_t half,
+/* Writes the parents of children[0] and children[1], and leaves them in lanes too. */
+GL_STEP void merge_batch(goldleaf_digest *out, uint64_t step, value *parents,
                          const value children[2], const gl_lookahead *ahead)
 {
-    value parents;
-    compress(&parents, NULL, &children[0], &children[1],
-             (block_info){0, GL_BLAKE3_BLOCK_BYTES, GL_BLAKE3_ONE_BLOCK}, ahead);
-    write_digests(out, step, &parents);
-    if (!above)
-        return;
+    static const block_info info = {0, GL_BLAKE3_BLOCK_BYTES, GL_BLAKE3_ONE_BLOCK};
+    value result;
+    compress(&result, NULL, &children[0], &children[1], &info, ahead);
     GL_UNROLL
-    for (uint32_t i = 0; i < 8; i++) {
-#if WAYS == 1
-        above[half].halves[0][i] = parents.halves[0][i];
-#else
-        gl_halves x = parents.halves[0][i], y = parents.halves[1][i];
-        above[0].halves[half][i] = gl_halves_children(x, y, 0);
-        above[1].halves[half][i] = gl_halves_children(x, y, 1);
-#endif
-    }
+    for (uint32_t at = 0; at < 8 * WAYS; at++)
+        parents->halves[at / 8][at % 8] = result.halves[at / 8][at % 8];
+    write_digests(out, step, &result);
 }
 
-/* The left children of the next batch, which usually share a line with the right ones, and the
- * parents of this one. */
-GL_INLINE gl_lookahead children_after(const goldleaf_digest *left, uint64_t step,
-                                      const goldleaf_digest *parents)
+/* A batch's left children, which usually share a line with the right ones, and its parents. */
+GL_INLINE gl_lookahead batch_ahead(uintptr_t left, uint64_t step, uintptr_t parents)
 {
-    uint64_t bytes = step * sizeof *left;
-    return (gl_lookahead){(uintptr_t)left + BATCH * bytes, BATCH / 8 * bytes, bytes,
-                          (uintptr_t)parents};
+    uint64_t bytes = step * sizeof(goldleaf_digest);
+    return (gl_lookahead){left, BATCH / 8 * bytes, bytes, parents};
+}
+
+/* The address of digests[index], which need not exist. */
+GL_INLINE uintptr_t address_of(const goldleaf_digest *digests, uint64_t index)
+{
+    return (uintptr_t)digests + index * sizeof *digests;
 }
 
 static void merge(const gl_merge_job *job)
@@ -296,37 +297,56 @@ static void merge(const gl_merge_job *job)
     for (uint64_t i = 0; i < job->count; i += BATCH) {
         uint64_t at = i * job->in_step, count = job->count - i;
         goldleaf_digest *out = job->out + i * job->out_step, partial[BATCH];
-        gl_lookahead ahead = children_after(job->left + at, job->in_step, out);
+        gl_lookahead ahead =
+            batch_ahead(address_of(job->left, (i + (uint64_t)BATCH) * job->in_step), job->in_step,
+                        (uintptr_t)out);
         value children[2];
         read_digests(&children[0], job->left + at, job->in_step, count);
         read_digests(&children[1], job->right + at, job->in_step, count);
         if (count >= BATCH) {
-            merge_batch(out, job->out_step, NULL, 0, children, &ahead);
+            merge_batch(out, job->out_step, children, children, &ahead);
         } else {
-            merge_batch(partial, 1, NULL, 0, children, &ahead);
+            merge_batch(partial, 1, children, children, &ahead);
             copy_digests(out, job->out_step, partial, count);
         }
     }
 }
 
-/* Depth first, so that a batch of nodes waits in lanes for its neighbour and is never read back. */
-static void fold(const gl_subtrees *job)
+/* With taller subtrees, the lanes' digests would lie in too few cache sets. */
+#define LANE_LEVELS (BATCH > 16 ? 2 : 4)
+
+/* Folds a subtree in each lane, depth first, so that a node waits there for its sibling and is
+ * never read back. `bottom` holds the digests from number `first` on of the tree's nodes, or would.
+ */
+static void fold_in_lanes(goldleaf_digest *nodes, const goldleaf_digest *bottom, uint64_t first,
+                          uint32_t n_levels)
 {
-    value children[GL_MAX_FOLDED_LEVELS][2];
-    for (uint64_t batch = 0; batch < job->count / (2 * (uint64_t)BATCH); batch++) {
-        const goldleaf_digest *bottom = job->level + job->first + 2 * batch * BATCH;
-        read_digests(&children[0][0], bottom, 2, BATCH);
-        read_digests(&children[0][1], bottom + 1, 2, BATCH);
-        for (uint32_t up = 0;; up++) {
-            uint64_t index = batch >> up;
-            bool is_top = up + 1 == job->n_levels;
-            goldleaf_digest *out =
-                job->nodes + ((job->width + job->first) >> (up + 1)) + index * BATCH;
-            gl_lookahead ahead = children_after(bottom, 2, out);
-            merge_batch(out, 1, is_top ? NULL : children[up + 1], index % 2, children[up], &ahead);
-            if (is_top || index % 2 == 0)
+    value children[LANE_LEVELS + 1][2];
+    const uint64_t width = gl_two_to(n_levels);
+    for (uint64_t pair = 0; pair < width / 2; pair++) {
+        read_digests(&children[0][0], bottom + 2 * pair, width, BATCH);
+        read_digests(&children[0][1], bottom + 2 * pair + 1, width, BATCH);
+        for (uint32_t up = 0; up < n_levels; up++) {
+            uint64_t index = pair >> up, step = width >> (up + 1);
+            goldleaf_digest *level = nodes + (first >> (up + 1));
+            gl_lookahead ahead = batch_ahead(address_of(bottom, (width + 2 * pair) * BATCH), 2,
+                                             address_of(level, (step + index) * BATCH));
+            merge_batch(level + index, step, &children[up + 1][index % 2], children[up], &ahead);
+            if (index % 2 == 0)
                 break;
         }
+    }
+}
+
+static void fold(const gl_subtrees *job)
+{
+    const goldleaf_digest *level = job->level + job->first;
+    for (uint32_t done = 0, n_levels; done < job->n_levels; done += n_levels) {
+        n_levels = (uint32_t)gl_min(LANE_LEVELS, job->n_levels - done);
+        uint64_t first = (job->width + job->first) >> done;
+        for (uint64_t i = 0; i < job->count >> done; i += (uint64_t)BATCH << n_levels)
+            fold_in_lanes(job->nodes, level + i, first + i, n_levels);
+        level = job->nodes + (first >> n_levels);
     }
 }
 

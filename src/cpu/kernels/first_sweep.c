@@ -138,30 +138,24 @@ void GL_KERNELS(gl_first_sweep)(const void *untyped, uint64_t index, uint32_t wo
     gl_lookahead ahead[GL_LOOKAHEADS];
     look_ahead(ahead, job, index);
     uint64_t n_cosets = job->cosets->n_cosets, n_strips = at.n_vectors * at.n_columns;
-    uint64_t together = gl_strips_together(job->first), apart = at.n1 + 1;
-    uint64_t n_parts = gl_divide_up(n_strips, together) * n_cosets;
+    uint64_t apart = at.n1 + 1, n_parts = n_strips * n_cosets;
     for (uint64_t part = 0; part < n_parts; part++) {
-        uint64_t strip = part / n_cosets * together, coset = part % n_cosets;
-        uint64_t last = gl_min(together, n_strips - strip) - 1;
+        uint64_t number = part / n_cosets, coset = part % n_cosets;
         gl_lookahead parts[] = {gl_part_of(ahead[0], part, n_parts),
                                 gl_part_of(ahead[1], part, n_parts)};
-        gl_lanes *out = n_cosets > 1 || direct ? values : strips + strip * apart;
-        const uint64_t *in = direct ? gl_element(&job->in, at.j2 + strip * GL_LANES, at.column)
-                                    : (uint64_t *)(strips + strip * apart);
-        gl_factors factors = {.twiddles = job->shifted ? job->shifted + coset * apart : NULL};
-        gl_strip_pair pair = {{out, out + last * apart},
-                              {in, in + last * GL_LANES * (direct ? 1 : apart)},
-                              .in_step = direct ? at.n2 : GL_LANES};
-        GL_KERNELS(gl_run_passes)(pair, job->first, factors, parts);
+        gl_strip strip = {.out = n_cosets > 1 || direct ? values : strips + number * apart,
+                          .in = direct ? gl_element(&job->in, at.j2 + number * GL_LANES, at.column)
+                                       : (uint64_t *)(strips + number * apart),
+                          .in_step = direct ? at.n2 : GL_LANES};
+        gl_factors factors = {.shared = job->shifted ? job->shifted + coset * at.n1 : NULL};
+        GL_KERNELS(gl_run_passes)(&strip, job->first, factors, parts);
 
-        for (uint64_t side = 0; side <= last; side++, strip++) {
-            gl_lanes *work = gl_work_column(job, at.column + strip % at.n_columns, coset) + at.j2 +
-                             strip / at.n_columns * GL_LANES;
-            if (job->streams_work)
-                transpose_to_work(work, pair.out[side], job->first->reversed, at, true);
-            else
-                transpose_to_work(work, pair.out[side], job->first->reversed, at, false);
-        }
+        gl_lanes *work = gl_work_column(job, at.column + number % at.n_columns, coset) + at.j2 +
+                         number / at.n_columns * GL_LANES;
+        if (job->streams_work)
+            transpose_to_work(work, strip.out, job->first->reversed, at, true);
+        else
+            transpose_to_work(work, strip.out, job->first->reversed, at, false);
     }
     gl_lanes_stream_fence();
 }

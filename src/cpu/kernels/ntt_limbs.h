@@ -1,134 +1,123 @@
-/* Field elements as four signed limbs of 24 bits, in which a DFT of up to 64 points has no carries.
+/* Field elements as two limbs of 48 bits, in which a DFT of up to 64 points has no carries.
  *
- * p divides 2^96 + 1, so x = l0 + l1 2^24 + l2 2^48 + l3 2^72 can be reduced mod that. The 8th root
- * of unity, 2^24, then only moves the limbs up one place and negates the one that wraps, and the
- * 64th, 2^3, also shifts bits between them. A limb takes half a word, so a gl_limbs holds two
- * vectors of elements: side 0 in the low halves, and side 1 in the high ones. */
+ * p divides 2^96 + 1, so i = 2^48 is a square root of -1, and x = low + high i multiplies like a
+ * complex number. The 64th root of unity is 2^3, which only shifts bits between the limbs. Each
+ * limb is a signed word, so sums have room to grow. */
 #ifndef GL_NTT_LIMBS_H
 #define GL_NTT_LIMBS_H
 
 #include "cpu/lanes/lanes.h"
-#include "cpu/twiddles.h"
 
-#define GL_LIMB_MASK 0xFFFFFF
-
-typedef int32_t gl_limb __attribute__((vector_size(sizeof(gl_lanes))));
-typedef uint32_t gl_limb_bits __attribute__((vector_size(sizeof(gl_lanes))));
+#define GL_LIMB_BITS 48
+#define GL_LIMB_MASK ((UINT64_C(1) << GL_LIMB_BITS) - 1)
 
 typedef struct gl_limbs {
-    gl_limb at[4];
+    gl_lanes low, high;
 } gl_limbs;
 
-/* In: lazy. Out: limbs below 2^24, 2^24, 2^16 and 1, and not negative. */
-GL_INLINE gl_limbs gl_limbs_of(gl_lanes side0, gl_lanes side1)
+/* For GL_VERIFY: both limbs lie strictly between -2^bits and 2^bits. */
+GL_INLINE bool gl_limbs_within_bits(gl_limbs x, unsigned bits)
 {
-    gl_limb_bits low = (gl_limb_bits)gl_lanes_join(side0, side1);
-    gl_limb_bits high = (gl_limb_bits)gl_lanes_join_high(side0, side1);
-    return (gl_limbs){{(gl_limb)(low & GL_LIMB_MASK),
-                       (gl_limb)((low >> 24) | ((high << 8) & GL_LIMB_MASK)), (gl_limb)(high >> 16),
-                       (gl_limb){0}}};
+    uint64_t most = (UINT64_C(1) << bits) - 1;
+    return gl_lanes_at_most(x.low + most, 2 * most) && gl_lanes_at_most(x.high + most, 2 * most);
 }
 
-/* x * 2^exponent. Out: if bits move between limbs, each is within 2^24 plus an eighth of the
- * largest of x's; otherwise they only change places and signs. The exponent is a multiple of 3. */
-GL_INLINE gl_limbs gl_limbs_times_two_to(gl_limbs x, unsigned exponent)
+/* In: lazy. Out: within 48 bits. */
+GL_INLINE gl_limbs gl_limbs_of(gl_lanes x)
 {
-    unsigned places = exponent / 24 % 8, bits = exponent % 24;
-    gl_limbs moved, out;
-    GL_UNROLL
-    for (unsigned i = 0; i < 4; i++)
-        moved.at[(i + places) % 4] = (i + places) / 4 == 1 ? -x.at[i] : x.at[i];
-    if (bits == 0)
-        return moved;
-    GL_UNROLL
-    for (unsigned i = 0; i < 4; i++) {
-        gl_limb kept = (gl_limb)((gl_limb_bits)moved.at[i] << bits) & GL_LIMB_MASK;
-        gl_limb carried = moved.at[(i + 3) % 4] >> (24 - bits);
-        out.at[i] = i == 0 ? kept - carried : kept + carried;
-    }
-    return out;
+    return (gl_limbs){x & GL_LIMB_MASK, x >> GL_LIMB_BITS};
 }
 
-/* The DFT of up to 8 points at the root 2^(192 / radix), from natural to bit-reversed order. Each
- * limb of an output is a sum of one limb of each input; but for output 0, half are subtracted. */
-GL_INLINE void gl_limbs_dft(gl_limbs *x, unsigned log_radix)
+/* A limb at a time: GCC copies a whole struct in pieces of 16 bytes. */
+GL_INLINE void gl_limbs_store(gl_limbs *out, gl_limbs x)
 {
-    GL_UNROLL
-    for (unsigned level = 0; level < log_radix; level++) {
-        unsigned half = 1u << (log_radix - 1 - level);
-        GL_UNROLL
-        for (unsigned pair = 0; pair < (1u << log_radix) / 2; pair++) {
-            unsigned j = pair % half, first = 2 * (pair - j) + j, places = 4 / half * j;
-            gl_limbs a = x[first], b = x[first + half];
-            GL_UNROLL
-            for (unsigned i = 0; i < 4; i++) {
-                x[first].at[i] = a.at[i] + b.at[i];
-                x[first + half].at[(i + places) % 4] =
-                    i + places < 4 ? a.at[i] - b.at[i] : b.at[i] - a.at[i];
-            }
-        }
-    }
+    out->low = x.low;
+    out->high = x.high;
 }
 
-/* Adds a multiple of p whose limbs all lie between 2^29 + 2^24 and 2^29 + 2^25. */
-GL_INLINE gl_limbs gl_limbs_made_positive(gl_limbs x)
+/* Compilers would regroup the sums around x, into more of them. */
+GL_INLINE gl_limbs gl_limbs_pinned(gl_limbs x)
 {
-    const int32_t base = (1 << 29) + (1 << 24);
-    const gl_wide ones = 1 + ((gl_wide)1 << 24) + ((gl_wide)1 << 48) + ((gl_wide)1 << 72);
-    const uint64_t rest = GL_P - (uint64_t)(ones * (uint32_t)base % GL_P);
-    GL_UNROLL
-    for (unsigned i = 0; i < 4; i++)
-        x.at[i] += base + (int32_t)((gl_wide)rest >> 24 * i & GL_LIMB_MASK);
+    GL_PIN(x.low);
+    GL_PIN(x.high);
     return x;
 }
 
-/* The limbs of one side, each in the low half of a word. */
-GL_INLINE void gl_limbs_side(gl_lanes y[4], gl_limbs x, unsigned side)
+/* x + y i^turns */
+GL_INLINE gl_limbs gl_limbs_add(gl_limbs x, gl_limbs y, unsigned turns)
 {
-    GL_UNROLL
-    for (unsigned i = 0; i < 4; i++)
-        y[i] = side ? (gl_lanes)x.at[i] >> 32 : (gl_lanes)x.at[i];
+    gl_lanes low = turns % 2 ? y.high : y.low, high = turns % 2 ? y.low : y.high;
+    return gl_limbs_pinned((gl_limbs){(turns + 1) % 4 < 2 ? x.low + low : x.low - low,
+                                      turns % 4 < 2 ? x.high + high : x.high - high});
 }
 
-/* (low + high 2^32) / 2^32, as in gl_twiddled(). In: high + (low >> 32) does not overflow.
- * Out: canonical if that sum is. */
-GL_INLINE gl_lanes gl_divided_by_2_32(gl_lanes low, gl_lanes high)
+/* (x, y) becomes (x + y i^turns, x - y i^turns). */
+GL_INLINE void gl_limbs_butterfly(gl_limbs *x, gl_limbs *y, unsigned turns)
 {
-    return gl_lanes_sub(high + (low >> 32), gl_lanes_times_epsilon(low));
+    gl_limbs sum = gl_limbs_add(*x, *y, turns);
+    *y = gl_limbs_add(*x, *y, turns + 2);
+    *x = sum;
 }
 
-/* x / 2^32, which is cheaper than x. In: limbs from 2^23 to 2^31. Out: canonical.
- * As 2^72 = 2^8 (2^32 - 1), x = low + high 2^32, with low in (0, 2^56) and high below 2^48. */
-GL_INLINE gl_lanes gl_limbs_to_word(gl_limbs x, unsigned side)
+/* A multiple of p whose limbs are 2^bits, give or take 2^(bits - 48). */
+GL_INLINE gl_limbs gl_limbs_zero(unsigned bits)
 {
-    gl_lanes y[4];
-    gl_limbs_side(y, x, side);
-    gl_lanes top = gl_lanes_mul32(y[3], gl_lanes_splat(1u << 8));
-    gl_lanes low = (y[0] & (side ? UINT64_MAX : GL_EPSILON)) +
-                   gl_lanes_mul32(y[1], gl_lanes_splat(1u << 24)) - top;
-    gl_lanes high = gl_lanes_mul32(y[2], gl_lanes_splat(1u << 16)) + top;
-    GL_VERIFY(gl_lanes_at_most(low, UINT64_C(1) << 56) &&
-              gl_lanes_at_most(high, UINT64_C(1) << 48));
-    return gl_divided_by_2_32(low, high);
+    uint64_t times = UINT64_C(1) << (bits - GL_LIMB_BITS);
+    return (gl_limbs){gl_lanes_splat(times * (GL_LIMB_MASK + 2)),
+                      gl_lanes_splat(times * GL_LIMB_MASK)};
 }
 
-/* x * w / 2^32. In: positive limbs whose sum is below 2^32 - 2, so that no sum of products
- * overflows. Out: lazy. */
-GL_INLINE gl_lanes gl_limbs_twiddled(gl_limbs x, unsigned side, const gl_limb_twiddle *w)
+/* Readies for gl_limbs_shifted() any sum that has x as a term, and is within `bits`. Out: that sum
+ * is within bits + 2. */
+GL_INLINE gl_limbs gl_limbs_ready_to_shift(gl_limbs x, unsigned bits)
 {
-    gl_lanes y[4], low = gl_lanes_splat(0), high = low;
-    gl_limbs_side(y, x, side);
-    GL_VERIFY(gl_lanes_at_most((y[0] & GL_EPSILON) + (y[1] & GL_EPSILON) + (y[2] & GL_EPSILON) +
-                                   (y[3] & GL_EPSILON),
-                               GL_EPSILON - 2));
-    GL_UNROLL
-    for (unsigned i = 0; i < 4; i++) {
-        uint64_t upper;
-        memcpy(&upper, (const char *)&w->for_limb[i] + 4, sizeof upper);
-        low += gl_lanes_mul32(y[i], gl_lanes_splat(w->for_limb[i]));
-        high += gl_lanes_mul32(y[i], gl_lanes_splat(upper));
-    }
-    return gl_divided_by_2_32(low, high);
+    return GL_HAS_SIGNED_SHIFT ? x : gl_limbs_add(x, gl_limbs_zero(bits + 1), 0);
+}
+
+/* The part of limb * 2^bits that stays in the limb. */
+GL_INLINE gl_lanes gl_limb_kept(gl_lanes limb, unsigned bits)
+{
+    if (bits == 24)
+        return gl_lanes_lift24(limb);
+    return limb << bits & GL_LIMB_MASK;
+}
+
+/* x * 2^bits, for a multiple of 3 below 48. Out: unless `bits` is 0, within 2^48 plus an eighth of
+ * x's larger limb. */
+GL_INLINE gl_limbs gl_limbs_shifted(gl_limbs x, unsigned bits)
+{
+    if (bits == 0)
+        return x;
+    GL_VERIFY(GL_HAS_SIGNED_SHIFT || gl_lanes_at_most(x.low | x.high, INT64_MAX));
+    gl_lanes low = gl_limb_kept(x.low, bits) - gl_lanes_shift_down(x.high, GL_LIMB_BITS - bits);
+    gl_lanes carry = gl_lanes_shift_down(x.low, GL_LIMB_BITS - bits);
+#if defined(GL_HAS_MUL52)
+    if (bits != 24) /* The product masks and adds at once. */
+        return gl_limbs_pinned(
+            (gl_limbs){low, gl_lanes_add_high52(carry, x.high << (bits + 4),
+                                                gl_lanes_splat(GL_LIMB_MASK + 1))});
+#endif
+    return gl_limbs_pinned((gl_limbs){low, gl_limb_kept(x.high, bits) + carry});
+}
+
+/* Readies for gl_limbs_to_word() any sum that has x as a term, and is within 60 bits. */
+GL_INLINE gl_limbs gl_limbs_ready_for_word(gl_limbs x)
+{
+    return gl_limbs_add(x, gl_limbs_zero(61), 1);
+}
+
+/* x / 2^32, which is cheaper than x. In: low from -2^62 to -1, high from 0 to 2^62. Out: lazy.
+ *
+ * With f = 2^32, x = rest + (high << 16) f, since the bits that the shift drops weigh -1; and
+ * rest / f is its upper half minus (f - 1) times its lower one. Negated, that is below p. */
+GL_INLINE gl_lanes gl_limbs_to_word(gl_limbs x)
+{
+    GL_VERIFY(gl_lanes_at_most(~x.low | x.high, (UINT64_C(1) << 62) - 1));
+    gl_lanes rest = x.low - (x.high >> GL_LIMB_BITS);
+    gl_lanes upper = gl_lanes_shift_down(rest, 32) | (GL_HAS_SIGNED_SHIFT ? 0 : ~GL_EPSILON);
+    gl_lanes negated = gl_lanes_times_epsilon(rest) - upper;
+    GL_PIN(negated);
+    return gl_lanes_sub(x.high << 16, negated);
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* The second sweep of four_step.h: from `work`, through n2-point transforms, to the hash and to the
  * output's layout. */
 #include "cpu/kernels/strips.h"
+#include "cpu/kernels/twiddled.h"
 #include "os.h"
 
 /* A task, at one group of its columns. */
@@ -12,25 +13,24 @@ typedef struct band {
     uint64_t apart;   /* vectors from one strip to the next */
 } band;
 
-GL_INLINE gl_twist twist_from(gl_lanes for_low)
-{
-    /* for_high = for_low * -2^32 = for_low * 2^-64. */
-    return (gl_twist){for_low, gl_lanes_from_montgomery(for_low)};
-}
+#define CHAINS 8
 
 /* twists[j] = first * ratio^j for j < count, a power of two, in independent chains that hide the
  * latency. Returns ratio^count. */
 static gl_lanes fill_twists(gl_twist *twists, uint64_t count, uint64_t first, gl_lanes ratio)
 {
-    const uint64_t for_one = UINT64_C(1) << 32;
-    twists[0] = twist_from(gl_lanes_splat(gl_mul(first, for_one)));
-    for (uint64_t chains = 1, j = 1; chains < count; chains *= 2) {
-        gl_twist step = twist_from(gl_lanes_mul(ratio, gl_lanes_splat(for_one)));
-        gl_lanes_twiddle factor = gl_twiddle_from_lanes(step.for_low, step.for_high);
-        for (uint64_t end = chains < 16 ? 2 * chains : count; j < end; j++)
-            twists[j] = twist_from(gl_twiddled(twists[j - chains].for_low, factor));
-        ratio = gl_lanes_mul(ratio, ratio);
+    gl_lanes powers[CHAINS] = {gl_lanes_splat(first)};
+    uint64_t known = 1;
+    for (; known < gl_min(CHAINS, count); known *= 2, ratio = gl_lanes_mul_lazy(ratio, ratio))
+        for (uint64_t j = 0; j < known; j++)
+            powers[known + j] = gl_lanes_mul_lazy(powers[j], ratio);
+    gl_twist step = gl_twist_of(gl_lanes_mul_lazy(ratio, gl_lanes_splat(UINT64_C(1) << 32)));
+    for (uint64_t j = 0; j < count; j++) {
+        twists[j] = gl_twist_of(powers[j % CHAINS]);
+        powers[j % CHAINS] = gl_twisted_word(powers[j % CHAINS], step);
     }
+    for (; known < count; known *= 2)
+        ratio = gl_lanes_mul_lazy(ratio, ratio);
     return ratio;
 }
 
@@ -47,7 +47,8 @@ static gl_factors make_factors(gl_twist *twists, const gl_four_step *job, band a
     }
     uint64_t radix = gl_two_to(job->second->log_radix[0]);
     gl_twist *outer = twists + radix;
-    (void)fill_twists(twists, radix, 1, fill_twists(outer, at.n2 / radix, job->scale, ratio));
+    (void)fill_twists(twists, radix, UINT64_C(1) << 32,
+                      fill_twists(outer, at.n2 / radix, job->scale, ratio));
     return (gl_factors){.twists = twists, .outer = outer};
 }
 
@@ -261,23 +262,18 @@ static bool passes_write_values(const gl_four_step *job)
 
 static void transform_strips(const gl_four_step *job, uint64_t index, band at, gl_factors factors)
 {
-    for (uint64_t c = 0, count; c < at.n_columns; c += count) {
-        count = gl_min(gl_strips_together(job->second), at.n_columns - c);
-        uint64_t last = c + count - 1;
-        gl_lanes *work[] = {band_work(job, index, at.column + c),
-                            band_work(job, index, at.column + last)};
-        gl_strip_pair pair = {{at.strips + c * at.apart, at.strips + last * at.apart},
-                              {(uint64_t *)work[0], (uint64_t *)work[1]},
-                              .in_step = GL_LANES};
+    for (uint64_t c = 0; c < at.n_columns; c++) {
+        gl_strip strip = {.out = at.strips + c * at.apart,
+                          .in = (uint64_t *)band_work(job, index, at.column + c),
+                          .in_step = GL_LANES,
+                          .canonical = true};
         if (passes_write_values(job)) {
-            const goldleaf_matrix *out = &job->cosets->values;
             uint64_t row = at.coset * job->cosets->value_map.coset_step + at.k1;
-            pair.natural[0] = gl_element(out, row, at.column + c);
-            pair.natural[1] = gl_element(out, row, at.column + last);
-            pair.natural_step = gl_two_to(job->first->log_size);
+            strip.natural = gl_element(&job->cosets->values, row, at.column + c);
+            strip.natural_step = gl_two_to(job->first->log_size);
         }
-        gl_lookahead ahead[] = {work_ahead(job, index, at.column + last), values_ahead(job, at, c)};
-        GL_KERNELS(gl_run_passes)(pair, job->second, factors, ahead);
+        gl_lookahead ahead[] = {work_ahead(job, index, at.column + c), values_ahead(job, at, c)};
+        GL_KERNELS(gl_run_passes)(&strip, job->second, factors, ahead);
     }
 }
 
@@ -291,7 +287,7 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
                .strips = gl_worker_strips(job, worker)};
     at.apart = at.n2 + 1;
     gl_twist *twists = (gl_twist *)(at.strips + GL_STRIPS * at.apart);
-    uint64_t *spare = (uint64_t *)at.strips + gl_band_words(at.n2, GL_LANES);
+    uint64_t *spare = (uint64_t *)at.strips + gl_band_words(&GL_KERNELS(gl_four_step), at.n2);
     gl_factors factors = make_factors(twists, job, at);
 
     for (; at.column < cosets->columns; at.column += GL_STRIPS) {
@@ -311,5 +307,5 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
     }
 }
 
-const gl_four_step_kernels GL_KERNELS(gl_four_step) = {GL_LOG_LANES, GL_KERNELS(gl_first_sweep),
-                                                       second_sweep};
+const gl_four_step_kernels GL_KERNELS(gl_four_step) = {
+    GL_LOG_LANES, GL_PIECES, GL_KERNELS(gl_fill_factors), GL_KERNELS(gl_first_sweep), second_sweep};

@@ -3,26 +3,18 @@
 #define GL_TWIDDLED_H
 
 #include "cpu/lanes/lanes.h"
-#include "cpu/twiddles.h"
 
-/* A gl_twiddle in each lane, as four halves; the upper half of each word is ignored. */
-typedef struct gl_lanes_twiddle {
+/* A factor w in each lane, as the halves of w 2^32 and of -w 2^64, both canonical, so that a
+ * product needs no 128-bit sum. Vectors ignore the upper half of each word. */
+typedef struct gl_twiddle {
     gl_lanes low0, low1, high0, high1;
-} gl_lanes_twiddle;
+} gl_twiddle;
 
-GL_INLINE gl_lanes_twiddle gl_twiddle_from_lanes(gl_lanes for_low, gl_lanes for_high)
+GL_INLINE gl_twiddle gl_twiddle_of(uint64_t w)
 {
-    return (gl_lanes_twiddle){for_low, gl_lanes_high(for_low), for_high, gl_lanes_high(for_high)};
-}
-
-/* Loading at an offset of 4 bytes gives the upper halves with no arithmetic. */
-GL_INLINE gl_lanes_twiddle gl_twiddle_splat(const gl_twiddle *twiddle)
-{
-    uint64_t low1, high1;
-    memcpy(&low1, (const char *)twiddle + 4, sizeof low1);
-    memcpy(&high1, (const char *)twiddle + 12, sizeof high1);
-    return (gl_lanes_twiddle){gl_lanes_splat(twiddle->for_low), gl_lanes_splat(low1),
-                              gl_lanes_splat(twiddle->for_high), gl_lanes_splat(high1)};
+    gl_lanes for_low = gl_lanes_splat(gl_mul(w, UINT64_C(1) << 32));
+    gl_lanes for_high = gl_lanes_splat(gl_mul(w, GL_P - GL_EPSILON));
+    return (gl_twiddle){for_low, gl_lanes_high(for_low), for_high, gl_lanes_high(for_high)};
 }
 
 /* x * w, in 17 instructions of AVX-512. In: lazy.
@@ -30,7 +22,7 @@ GL_INLINE gl_lanes_twiddle gl_twiddle_splat(const gl_twiddle *twiddle)
  * With f = 2^32 and x = x0 + x1 f, x w f = x0 for_low - x1 for_high = bottom + top f. Dividing by
  * f leaves top + (bottom >> 32) + (bottom mod f) / f, and 1 / f = -(f - 1). Each product of halves
  * is at most (f - 1)^2, and stays below p when a half is added. */
-GL_INLINE gl_lanes gl_twiddled(gl_lanes x, gl_lanes_twiddle w)
+GL_INLINE gl_lanes gl_twiddled(gl_lanes x, gl_twiddle w)
 {
 #if GL_LOG_LANES == 0
     /* Montgomery's reduction of x * -w 2^64, negated. */

@@ -24,12 +24,12 @@ static void apply(uint64_t *out, const uint64_t *a, const uint64_t *b, uint64_t 
 static void scale(uint64_t *words, uint64_t count, uint64_t first, uint64_t ratio)
 {
     gl_lanes factor = gl_lanes_powers(first, ratio);
-    gl_twiddle step[2] = {gl_twiddle_of(gl_pow(ratio, GL_LANES))};
+    gl_twiddle step = gl_twiddle_of(gl_pow(ratio, GL_LANES));
     for (uint64_t i = 0; i < count; i += GL_LANES) {
         uint64_t some = gl_min(GL_LANES, count - i);
         gl_lanes_store_some(words + i, gl_lanes_mul(gl_lanes_load_some(words + i, some), factor),
                             some);
-        factor = gl_twiddled(factor, gl_twiddle_splat(step));
+        factor = gl_twiddled(factor, step);
     }
 }
 
@@ -37,8 +37,7 @@ static void scale(uint64_t *words, uint64_t count, uint64_t first, uint64_t rati
 static void fold(uint64_t *out, const uint64_t *in, uint64_t count, uint64_t stride,
                  uint64_t n_terms, uint64_t factor)
 {
-    gl_twiddle twiddle[2] = {gl_twiddle_of(factor)};
-    gl_lanes_twiddle step = gl_twiddle_splat(twiddle);
+    gl_twiddle step = gl_twiddle_of(factor);
     memcpy(out, in + (n_terms - 1) * stride, count * sizeof *out);
     for (uint64_t t = n_terms - 1; t-- > 0;) {
         const uint64_t *term = in + t * stride;

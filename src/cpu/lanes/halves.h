@@ -6,11 +6,10 @@
  *   gl_lanes_store_quads(words, stride, x[4])   the inverse
  *   split(halves[2], words[GL_HALF_GROUPS])     the low halves, and the high ones
  *   unsplit(words[GL_HALF_GROUPS], halves[2])   the inverse
- *   children(x, y, side)                        items side, side + 2 ... of x, then y; vectors only
  *   rotate(x, bits)                             to the right, by a constant
- *   GL_PIN(x)                                   stops the compiler from regrouping a sum across x
- *   GL_HALF_WAYS                                how many BLAKE3 states keep the units busy: 2 with
- * vectors GL_HALF_SPILLS                              1 if they are far from fitting in registers
+ *   GL_HALF_WAYS                                how many BLAKE3 states run together
+ *   GL_HALF_SPILLS                              1 if a state takes every register
+ *   GL_KEEP_ORDER(x)                            if so: stops the compiler from moving x's operation
  */
 #ifndef GL_HALVES_H
 #define GL_HALVES_H
@@ -34,6 +33,10 @@ typedef uint32_t gl_halves __attribute__((vector_size(sizeof(gl_lanes)), may_ali
 #include "neon/halves.h"
 #else
 #include "portable/halves.h"
+#endif
+
+#if !GL_HALF_SPILLS
+#define GL_KEEP_ORDER(x) (void)0
 #endif
 
 GL_INLINE gl_halves gl_halves_splat(uint32_t half)

@@ -7,11 +7,15 @@
  *   splat(word)
  *   high(x)                              the high half moved low; the high half is unspecified
  *   join(low, high)                      the low half of each, as one word
- *   join_high(low, high)                 the high half of each, as one word
+ *   shift_down(x, bits)                  with its sign if GL_HAS_SIGNED_SHIFT, or else with zeros
+ *   lift24(x)                            the low 24 bits, times 2^24
  *   mul32(a, b)                          the product of the low halves
  *   add_if_less(x, y, a, b)              x + y where a < b, and x elsewhere
  *   canonical(x)                         x mod p
  *   transpose(x[GL_LANES])
+ *   GL_PIN(x)                            stops the compiler from regrouping a sum across x
+ * and, where it defines GL_HAS_MUL52:
+ *   add_low52(x, a, b), add_high52       x + one half of the product of a's and b's low 52 bits
  */
 #ifndef GL_LANES_H
 #define GL_LANES_H
@@ -21,7 +25,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#if defined(GL_ISA_AVX512)
+#if defined(GL_ISA_AVX512) || defined(GL_ISA_AVX512_IFMA)
 #include "avx512/words.h"
 #elif defined(GL_ISA_AVX2)
 #include "avx2/words.h"

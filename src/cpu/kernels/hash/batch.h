@@ -21,8 +21,8 @@
 #ifndef GL_BATCH_H
 #define GL_BATCH_H
 
+#include "cpu/kernels/steps.h"
 #include "cpu/lanes/lanes.h"
-#include "steps.h"
 
 #define GL_MAX_PRODUCT_SIZE 0x1p18
 #define GL_MAX_SUM_SIZE 0x1p20

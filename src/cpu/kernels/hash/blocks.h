@@ -3,10 +3,10 @@
 #define GL_BLOCKS_H
 
 #include "cpu/hash.h"
+#include "cpu/kernels/steps.h"
 #include "cpu/lanes/halves.h"
 #include "math/bits.h"
 #include "math/hashes.h"
-#include "steps.h"
 
 /* Canonical, plain words: row r of column c is words[c * stride + r]. */
 typedef struct gl_columns {
@@ -47,8 +47,8 @@ GL_INLINE void gl_prefetch_group(const gl_lookahead *ahead, uint32_t batch, uint
     for (uint32_t line = 0; line < batch / 8; line++)
         __builtin_prefetch((const void *)(first + line * ahead->line_bytes));
     GL_UNROLL
-    for (uint32_t line = 0; line < batch / 16; line++)
-        __builtin_prefetch((const void *)(ahead->digests + (group * (batch / 16) + line) * 64));
+    for (uint32_t line = 0; line < (batch + 8) / 16; line++)
+        __builtin_prefetch((const void *)(ahead->digests + group * batch * 4 + line * 64));
 }
 
 /* What follows a block: in a tile, the next one. Other views may come from far away, so it is the

@@ -1,8 +1,8 @@
 /* Eight halves a vector, in AVX2, for items 0 1 4 5 2 3 6 7. ../halves.h describes the operations.
  */
-#define GL_HALF_WAYS 2u
+#define GL_HALF_WAYS 1u
 #define GL_HALF_SPILLS 1
-#define GL_PIN(x) __asm__("" : "+x"(x))
+#define GL_KEEP_ORDER(x) __asm__ volatile("" : "+x"(x))
 
 /* The loads and stores move the 128-bit halves, which spares the shuffles across them. */
 GL_INLINE void gl_lanes_load_quads(gl_lanes x[4], const uint64_t *words, uint64_t stride)
@@ -37,14 +37,6 @@ GL_INLINE void gl_halves_unsplit(gl_lanes words[2], const gl_halves halves[2])
 {
     words[0] = (gl_lanes)_mm256_unpacklo_epi32((__m256i)halves[0], (__m256i)halves[1]);
     words[1] = (gl_lanes)_mm256_unpackhi_epi32((__m256i)halves[0], (__m256i)halves[1]);
-}
-
-GL_INLINE gl_halves gl_halves_children(gl_halves x, gl_halves y, uint32_t side)
-{
-    gl_halves sides[2];
-    gl_halves_split(sides, (gl_lanes[2]){(gl_lanes)x, (gl_lanes)y});
-    return (gl_halves)_mm256_permutevar8x32_epi32((__m256i)sides[side],
-                                                  _mm256_setr_epi32(0, 4, 2, 6, 1, 5, 3, 7));
 }
 
 GL_INLINE gl_halves gl_halves_rotate(gl_halves x, uint32_t bits)

@@ -2,6 +2,7 @@
 #include <immintrin.h>
 
 #define GL_LOG_LANES 2
+#define GL_PIN(x) __asm__("" : "+x"(x))
 
 typedef uint64_t gl_lanes __attribute__((vector_size(32), may_alias));
 
@@ -64,9 +65,17 @@ GL_INLINE gl_lanes gl_lanes_join(gl_lanes low, gl_lanes high)
                                         0xAA);
 }
 
-GL_INLINE gl_lanes gl_lanes_join_high(gl_lanes low, gl_lanes high)
+#define GL_HAS_SIGNED_SHIFT 0
+
+GL_INLINE gl_lanes gl_lanes_shift_down(gl_lanes x, unsigned bits)
 {
-    return (gl_lanes)_mm256_blend_epi32((__m256i)gl_lanes_high(low), (__m256i)high, 0xAA);
+    return x >> bits;
+}
+
+GL_INLINE gl_lanes gl_lanes_lift24(gl_lanes x)
+{
+    const uint64_t even = 0x8080020100808080, odd = 0x80800A0908808080;
+    return (gl_lanes)_mm256_shuffle_epi8((__m256i)x, (__m256i)(gl_lanes){even, odd, even, odd});
 }
 
 GL_INLINE gl_lanes gl_lanes_mul32(gl_lanes a, gl_lanes b)

@@ -2,7 +2,6 @@
  * ../halves.h describes the operations. */
 #define GL_HALF_WAYS 2u
 #define GL_HALF_SPILLS 0
-#define GL_PIN(x) __asm__("" : "+v"(x))
 
 /* Transposes the 4 x 4 words in each half of the vectors. */
 GL_INLINE void gl_lanes_transpose_quads(gl_lanes out[4], const gl_lanes in[4])
@@ -55,12 +54,6 @@ GL_INLINE void gl_halves_unsplit(gl_lanes words[2], const gl_halves halves[2])
 {
     words[0] = (gl_lanes)_mm512_unpacklo_epi32((__m512i)halves[0], (__m512i)halves[1]);
     words[1] = (gl_lanes)_mm512_unpackhi_epi32((__m512i)halves[0], (__m512i)halves[1]);
-}
-
-GL_INLINE gl_halves gl_halves_children(gl_halves x, gl_halves y, uint32_t side)
-{
-    const gl_halves lefts = {0, 4, 16, 20, 8, 12, 24, 28, 2, 6, 18, 22, 10, 14, 26, 30};
-    return (gl_halves)_mm512_permutex2var_epi32((__m512i)x, (__m512i)(lefts + side), (__m512i)y);
 }
 
 /* Compilers make this one instruction. */

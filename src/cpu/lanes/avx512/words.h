@@ -2,6 +2,7 @@
 #include <immintrin.h>
 
 #define GL_LOG_LANES 3
+#define GL_PIN(x) __asm__("" : "+v"(x))
 
 typedef uint64_t gl_lanes __attribute__((vector_size(64), may_alias));
 
@@ -51,15 +52,38 @@ GL_INLINE gl_lanes gl_lanes_join(gl_lanes low, gl_lanes high)
     return (gl_lanes)_mm512_mask_moveldup_ps((__m512)low, 0xAAAA, (__m512)high);
 }
 
-GL_INLINE gl_lanes gl_lanes_join_high(gl_lanes low, gl_lanes high)
+#define GL_HAS_SIGNED_SHIFT 1
+
+GL_INLINE gl_lanes gl_lanes_shift_down(gl_lanes x, unsigned bits)
 {
-    return (gl_lanes)_mm512_mask_movehdup_ps((__m512)high, 0x5555, (__m512)low);
+    return (gl_lanes)_mm512_srai_epi64((__m512i)x, bits);
+}
+
+GL_INLINE gl_lanes gl_lanes_lift24(gl_lanes x)
+{
+    const uint64_t even = 0x8080020100808080, odd = 0x80800A0908808080;
+    return (gl_lanes)_mm512_shuffle_epi8(
+        (__m512i)x, (__m512i)(gl_lanes){even, odd, even, odd, even, odd, even, odd});
 }
 
 GL_INLINE gl_lanes gl_lanes_mul32(gl_lanes a, gl_lanes b)
 {
     return (gl_lanes)_mm512_mul_epu32((__m512i)a, (__m512i)b);
 }
+
+#if defined(GL_ISA_AVX512_IFMA)
+#define GL_HAS_MUL52
+
+GL_INLINE gl_lanes gl_lanes_add_low52(gl_lanes x, gl_lanes a, gl_lanes b)
+{
+    return (gl_lanes)_mm512_madd52lo_epu64((__m512i)x, (__m512i)a, (__m512i)b);
+}
+
+GL_INLINE gl_lanes gl_lanes_add_high52(gl_lanes x, gl_lanes a, gl_lanes b)
+{
+    return (gl_lanes)_mm512_madd52hi_epu64((__m512i)x, (__m512i)a, (__m512i)b);
+}
+#endif
 
 GL_INLINE gl_lanes gl_lanes_add_if_less(gl_lanes x, gl_lanes y, gl_lanes a, gl_lanes b)
 {

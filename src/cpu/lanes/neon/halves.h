@@ -1,7 +1,6 @@
 /* Four halves a vector, in NEON, in natural order. ../halves.h describes the operations. */
 #define GL_HALF_WAYS 2u
 #define GL_HALF_SPILLS 0
-#define GL_PIN(x) __asm__("" : "+w"(x))
 
 GL_INLINE void gl_lanes_load_quads(gl_lanes x[4], const uint64_t *words, uint64_t stride)
 {
@@ -22,12 +21,6 @@ GL_INLINE void gl_lanes_store_quads(uint64_t *words, uint64_t stride, const gl_l
         gl_lanes_store(words + i, rows[0]);
         gl_lanes_store(words + stride + i, rows[1]);
     }
-}
-
-GL_INLINE gl_halves gl_halves_children(gl_halves x, gl_halves y, uint32_t side)
-{
-    return (gl_halves)(side ? vuzp2q_u32((uint32x4_t)x, (uint32x4_t)y)
-                            : vuzp1q_u32((uint32x4_t)x, (uint32x4_t)y));
 }
 
 GL_INLINE void gl_halves_split(gl_halves halves[2], const gl_lanes words[2])

@@ -2,6 +2,7 @@
 #include <arm_neon.h>
 
 #define GL_LOG_LANES 1
+#define GL_PIN(x) __asm__("" : "+w"(x))
 
 typedef uint64_t gl_lanes __attribute__((vector_size(16), may_alias));
 
@@ -53,9 +54,16 @@ GL_INLINE gl_lanes gl_lanes_join(gl_lanes low, gl_lanes high)
     return (gl_lanes)vsliq_n_u64((uint64x2_t)low, (uint64x2_t)high, 32);
 }
 
-GL_INLINE gl_lanes gl_lanes_join_high(gl_lanes low, gl_lanes high)
+#define GL_HAS_SIGNED_SHIFT 1
+
+GL_INLINE gl_lanes gl_lanes_shift_down(gl_lanes x, unsigned bits)
 {
-    return (gl_lanes)vsriq_n_u64((uint64x2_t)high, (uint64x2_t)low, 32);
+    return (gl_lanes)((int64x2_t)x >> bits);
+}
+
+GL_INLINE gl_lanes gl_lanes_lift24(gl_lanes x)
+{
+    return (x & 0xFFFFFF) << 24;
 }
 
 GL_INLINE gl_lanes gl_lanes_mul32(gl_lanes a, gl_lanes b)

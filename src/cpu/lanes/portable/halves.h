@@ -1,7 +1,6 @@
 /* One half a lane, in plain C. ../halves.h describes the operations. */
 #define GL_HALF_WAYS 1u
 #define GL_HALF_SPILLS 0
-#define GL_PIN(x) __asm__("" : "+r"(x))
 
 GL_INLINE void gl_lanes_load_quads(gl_lanes x[4], const uint64_t *words, uint64_t stride)
 {

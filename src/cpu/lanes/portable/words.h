@@ -1,5 +1,6 @@
 /* One word a lane, in plain C. lanes.h describes the operations. */
 #define GL_LOG_LANES 0
+#define GL_PIN(x) __asm__("" : "+r"(x))
 
 typedef uint64_t gl_lanes;
 
@@ -48,9 +49,16 @@ GL_INLINE gl_lanes gl_lanes_join(gl_lanes low, gl_lanes high)
     return (uint32_t)low | high << 32;
 }
 
-GL_INLINE gl_lanes gl_lanes_join_high(gl_lanes low, gl_lanes high)
+#define GL_HAS_SIGNED_SHIFT 1
+
+GL_INLINE gl_lanes gl_lanes_shift_down(gl_lanes x, unsigned bits)
 {
-    return low >> 32 | (high & ~GL_EPSILON);
+    return (uint64_t)((int64_t)x >> bits);
+}
+
+GL_INLINE gl_lanes gl_lanes_lift24(gl_lanes x)
+{
+    return (x & 0xFFFFFF) << 24;
 }
 
 GL_INLINE gl_lanes gl_lanes_mul32(gl_lanes a, gl_lanes b)

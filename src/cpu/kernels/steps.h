@@ -1,4 +1,4 @@
-/* How the hash kernels keep their code small. */
+/* How kernels keep their code small. */
 #ifndef GL_STEPS_H
 #define GL_STEPS_H
 

@@ -165,7 +165,8 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     if (cosets->n_cosets > 1 || cosets->shifts[0] != 1) {
         gl_factor *shifted = (gl_factor *)(job.seconds + n_threads);
         for (uint32_t coset = 0; coset < cosets->n_cosets; coset++)
-            fill_factors(shifted + coset * n1, n1, gl_pow(cosets->shifts[coset], n2));
+            gl_fill_input_factors(shifted + coset * n1, job.first,
+                                  gl_pow(cosets->shifts[coset], n2));
         job.shifted = shifted;
     }
     goldleaf_status status =

@@ -24,7 +24,7 @@ static void fill_passes(gl_passes *passes)
 {
     uint32_t log_stride = passes->log_size;
     passes->n_passes = (uint32_t)gl_max(1, gl_divide_up(log_stride, GL_MAX_LOG_RADIX));
-    passes->divisor = gl_pow(UINT64_C(1) << 32, passes->n_passes);
+    passes->divisor = gl_pow(GL_PASS_DIVISOR, passes->n_passes);
     gl_factor *next = passes->twiddles;
     for (uint32_t pass = 0; pass < passes->n_passes; pass++) {
         uint32_t log_blocks = passes->log_size - log_stride;
@@ -39,7 +39,7 @@ static void fill_passes(gl_passes *passes)
             passes->slots[pass][output] = (uint8_t)gl_reverse_bits(frequencies[output], log_radix);
         for (uint64_t block = 0; pass > 0 && block < gl_two_to(log_blocks); block++, next += radix)
             passes->fill_factors(
-                next, radix,
+                next, radix, 1,
                 gl_pow(passes->root, gl_reverse_bits(block, log_blocks) << log_stride));
     }
     for (uint64_t index = 0; index < gl_two_to(passes->log_size); index++)
@@ -69,6 +69,14 @@ const gl_passes *gl_passes_for(gl_cpu *cpu, gl_factor_filler fill_factors, uint6
     passes->next = cpu->passes;
     cpu->passes = passes;
     return passes;
+}
+
+void gl_fill_input_factors(gl_factor *out, const gl_passes *passes, uint64_t ratio)
+{
+    uint64_t radix = gl_two_to(passes->log_radix[0]), stride = gl_two_to(passes->log_size) / radix;
+    uint64_t step = gl_pow(ratio, stride);
+    for (uint64_t j = 0, first = 1; j < stride; j++, first = gl_mul(first, ratio))
+        passes->fill_factors(out + j * radix, radix, first, step);
 }
 
 const uint64_t *gl_radix2_table(gl_cpu *cpu, uint64_t root, uint32_t log_size)

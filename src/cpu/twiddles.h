@@ -7,14 +7,15 @@
 
 #define GL_MAX_LOG_RADIX 6
 #define GL_MAX_PASSES 6
+#define GL_PASS_DIVISOR (UINT64_C(1) << 32) /* see gl_limbs_to_word() */
 
 /* A factor in the pieces that one set of kernels multiplies by; see kernels/ntt_products.h. */
 typedef struct gl_factor {
     uint64_t words[4];
 } gl_factor;
 
-/* out[j] = ratio^j, for j < count. */
-typedef void (*gl_factor_filler)(gl_factor *out, uint64_t count, uint64_t ratio);
+/* out[j] = first * ratio^j, for j < count. */
+typedef void (*gl_factor_filler)(gl_factor *out, uint64_t count, uint64_t first, uint64_t ratio);
 
 /* A transform of 2^log_size points, from natural to bit-reversed order.
  *
@@ -26,7 +27,7 @@ typedef struct gl_passes {
     struct gl_passes *next;
     gl_factor_filler fill_factors;
     uint64_t root;
-    uint64_t divisor; /* of the results, since each pass divides by 2^32: the caller undoes it */
+    uint64_t divisor; /* of the results, GL_PASS_DIVISOR for each pass: the caller undoes it */
     uint32_t log_size, n_passes;
     uint32_t log_radix[GL_MAX_PASSES];
     uint8_t frequencies[GL_MAX_PASSES][1 << GL_MAX_LOG_RADIX];
@@ -42,6 +43,10 @@ const gl_passes *gl_passes_for(gl_cpu *cpu, gl_factor_filler fill_factors, uint6
 /* Entry h + j is the j-th power of the root of order 2h, for j < h < 2^log_size. The table is
  * valid until the next call of this function. */
 const uint64_t *gl_radix2_table(gl_cpu *cpu, uint64_t root, uint32_t log_size);
+
+/* The factor ratio^i of each input i, in the order in which the first pass's butterflies read them.
+ */
+void gl_fill_input_factors(gl_factor *out, const gl_passes *passes, uint64_t ratio);
 
 void gl_twiddles_destroy(gl_cpu *cpu);
 

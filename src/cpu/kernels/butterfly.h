@@ -51,12 +51,11 @@ typedef enum scaling {
     BY_TWO_TWISTS
 } scaling;
 
-/* Input t is at words + t * word_step, and has factor number t * factor_step. */
+/* Input t is at words + t * word_step, and has factor number t. */
 typedef struct inputs {
     const uint64_t *words;
     uint64_t word_step;
     gl_factors factors;
-    uint64_t factor_step;
 } inputs;
 
 GL_INLINE term input(const inputs *in, uint64_t t, scaling how)
@@ -66,8 +65,8 @@ GL_INLINE term input(const inputs *in, uint64_t t, scaling how)
         return (term){gl_limbs_of(x), 0};
     if (how == BY_TWO_TWISTS)
         x = gl_twisted_word(x, *in->factors.outer);
-    gl_twist twist = how == BY_SHARED ? gl_twist_splat(&in->factors.shared[t * in->factor_step])
-                                      : in->factors.twists[t * in->factor_step];
+    gl_twist twist =
+        how == BY_SHARED ? gl_twist_splat(&in->factors.shared[t]) : in->factors.twists[t];
     gl_limbs product = gl_limbs_pinned(gl_twisted(x, twist));
     GL_VERIFY(gl_limbs_within_bits(product, GL_PRODUCT_BITS));
     return (term){product, 0};

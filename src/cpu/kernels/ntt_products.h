@@ -40,6 +40,14 @@ GL_INLINE gl_twist gl_twist_of(gl_lanes w)
 #endif
 }
 
+/* A vector at a time, like gl_limbs_store(). */
+GL_INLINE void gl_twist_store(gl_twist *out, gl_twist twist)
+{
+    GL_UNROLL
+    for (unsigned i = 0; i < GL_PIECES; i++)
+        out->pieces[i] = twist.pieces[i];
+}
+
 /* In: lazy. */
 GL_INLINE gl_limbs gl_twisted(gl_lanes x, gl_twist twist)
 {

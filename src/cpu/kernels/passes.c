@@ -88,14 +88,14 @@ GL_STEP void second_half(const outputs *out, const gl_limbs *middle, uint32_t lo
 }
 
 /* The factors of the first pass's butterfly j. */
-GL_INLINE gl_factors factors_from(gl_factors all, uint64_t j)
+GL_INLINE gl_factors factors_from(gl_factors all, uint64_t j, uint64_t radix)
 {
     if (all.outer)
         all.outer += j;
     else if (all.twists)
-        all.twists += j;
+        all.twists += j * radix;
     else if (all.shared)
-        all.shared += j;
+        all.shared += j * radix;
     return all;
 }
 
@@ -117,15 +117,14 @@ void GL_KERNELS(gl_run_passes)(const gl_strip *strip, const gl_passes *passes, g
         for (unsigned i = 0; i < GL_LOOKAHEADS; i++)
             prefetchers[i].due = ahead[i].n_runs ? gl_divide_up(ahead[i].n_runs << 16, n_dfts) : 0;
 
-        inputs in = {.word_step = (is_first ? strip->in_step : GL_LANES) * stride,
-                     .factor_step = is_first && !factors.outer ? stride : 1};
+        inputs in = {.word_step = (is_first ? strip->in_step : GL_LANES) * stride};
         outputs out = {.step = natural ? strip->natural_step * count : GL_LANES * stride,
                        .slots = natural ? passes->frequencies[index] : passes->slots[index]};
         for (uint64_t block = 0; block < count * radix; block += stride * radix) {
             for (uint64_t j = 0; j < stride; j++) {
                 uint64_t *packed = (uint64_t *)(strip->out + block + j);
                 in.words = is_first ? strip->in + j * strip->in_step : packed;
-                in.factors = is_first ? factors_from(factors, j)
+                in.factors = is_first ? factors_from(factors, j, radix)
                                       : (gl_factors){.shared = block ? twiddles : NULL};
                 out.words = natural ? strip->natural + passes->reversed[block] * strip->natural_step
                                     : packed;
@@ -137,8 +136,8 @@ void GL_KERNELS(gl_run_passes)(const gl_strip *strip, const gl_passes *passes, g
     }
 }
 
-void GL_KERNELS(gl_fill_factors)(gl_factor *out, uint64_t count, uint64_t ratio)
+void GL_KERNELS(gl_fill_factors)(gl_factor *out, uint64_t count, uint64_t first, uint64_t ratio)
 {
-    for (uint64_t j = 0, power = 1; j < count; j++, power = gl_mul(power, ratio))
+    for (uint64_t j = 0, power = first; j < count; j++, power = gl_mul(power, ratio))
         gl_store_factor(&out[j], power);
 }

@@ -13,8 +13,8 @@ typedef struct gl_lookahead {
 
 #define GL_LOOKAHEADS 2
 
-/* A factor for each input, in one of these two ways or in neither. With `outer`, input
- * j + t * stride of the first pass has twists[t] * outer[j] / 2^32. */
+/* A factor for each input, in one of these two ways or in neither. Input t of the first pass's
+ * butterfly j has number j * radix + t; or, with `outer`, twists[t] * outer[j] / 2^32. */
 typedef struct gl_factors {
     const gl_factor *shared;
     const gl_twist *twists, *outer;
@@ -38,6 +38,6 @@ typedef struct gl_strip {
 void GL_KERNELS(gl_run_passes)(const gl_strip *strip, const gl_passes *passes, gl_factors factors,
                                const gl_lookahead ahead[GL_LOOKAHEADS]);
 
-void GL_KERNELS(gl_fill_factors)(gl_factor *out, uint64_t count, uint64_t ratio);
+void GL_KERNELS(gl_fill_factors)(gl_factor *out, uint64_t count, uint64_t first, uint64_t ratio);
 
 #endif

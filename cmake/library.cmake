@@ -21,7 +21,7 @@ endfunction()
 
 # GCC leaves the NTT's long chains of instructions uninterleaved, unless asked: about 5%.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set(latencies $<$<IN_LIST:$<TARGET_PROPERTY:NAME>,goldleaf_avx512$<SEMICOLON>goldleaf_avx512_ifma>:-mtune=skylake-avx512>)
+  set(latencies $<$<IN_LIST:$<TARGET_PROPERTY:NAME>,goldleaf_avx512$<SEMICOLON>goldleaf_avx512_ifma>:-mtune=skylake-avx512$<SEMICOLON>-mtune-ctrl=^inter_unit_moves_to_vec>)
   set_source_files_properties(src/cpu/kernels/passes.c PROPERTIES
                               COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure;${latencies}")
 endif()

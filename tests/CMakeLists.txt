@@ -50,10 +50,15 @@ set_source_files_properties(support/vectors.c PROPERTIES COMPILE_DEFINITIONS
 
 # Tests of internals are compiled as the kernels are: once for each instruction set.
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
-foreach(isa portable avx2 avx512 neon)
-  if(unit_sources AND TARGET goldleaf_${isa})
+foreach(isa portable avx2 avx512 avx512_ifma neon)
+  if(TARGET goldleaf_${isa})
     string(TOUPPER ${isa} upper)
-    add_library(goldleaf_unit_${isa} OBJECT ${unit_sources})
+    set(sources ${unit_sources})
+    if(isa STREQUAL avx512_ifma) # which only the NTT has kernels for
+      set(upper AVX512)
+      set(sources unit/passes.c)
+    endif()
+    add_library(goldleaf_unit_${isa} OBJECT ${sources})
     target_link_libraries(goldleaf_unit_${isa} PRIVATE goldleaf_test_settings)
     target_compile_definitions(goldleaf_unit_${isa} PRIVATE TEST_ISA=GOLDLEAF_ISA_${upper}
                                $<TARGET_PROPERTY:goldleaf_${isa},COMPILE_DEFINITIONS>)

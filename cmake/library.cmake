@@ -19,11 +19,14 @@ function(goldleaf_add_kernels isa)
   target_compile_options(goldleaf_${isa} PRIVATE -fno-fast-math -ffp-contract=off ${ARGN})
 endfunction()
 
-# GCC leaves the NTT's long chains of instructions uninterleaved, unless asked: about 5%.
+# With 32 registers, GCC can interleave the NTT's long chains of instructions, and should load its
+# constants rather than broadcast them from scalar registers: about 5% in all.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set(latencies $<$<IN_LIST:$<TARGET_PROPERTY:NAME>,goldleaf_avx512$<SEMICOLON>goldleaf_avx512_ifma>:-mtune=skylake-avx512$<SEMICOLON>-mtune-ctrl=^inter_unit_moves_to_vec>)
-  set_source_files_properties(src/cpu/kernels/passes.c PROPERTIES
-                              COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure;${latencies}")
+  set(is_avx512 $<IN_LIST:$<TARGET_PROPERTY:NAME>,goldleaf_avx512$<SEMICOLON>goldleaf_avx512_ifma>)
+  set(scheduling -fschedule-insns -fsched-pressure -mtune=skylake-avx512
+      -mtune-ctrl=^inter_unit_moves_to_vec)
+  list(TRANSFORM scheduling REPLACE "^.+$" "$<${is_avx512}:\\0>")
+  set_source_files_properties(src/cpu/kernels/passes.c PROPERTIES COMPILE_OPTIONS "${scheduling}")
 endif()
 
 goldleaf_add_kernels(portable)

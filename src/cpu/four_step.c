@@ -58,13 +58,13 @@ uint64_t gl_cpu_tile_position(const gl_device *device, uint32_t log_rows, uint64
            (gl_reverse_bits(point >> sizes.log_n1, sizes.log_n2) << log_lanes) + lane;
 }
 
-static uint64_t worker_words(split sizes, uint64_t hash_words)
+static uint64_t worker_words(split sizes, uint64_t columns, uint64_t hash_words)
 {
     uint64_t lanes = gl_two_to(sizes.kernels->log_lanes);
     uint64_t n1 = gl_two_to(sizes.log_n1), n2 = gl_two_to(sizes.log_n2);
     uint64_t first = (GL_STRIPS + 1) * (n1 + 1) * lanes;
-    uint64_t second =
-        gl_band_words(sizes.kernels, n2) + hash_words * gl_round_up(n2 * lanes, GL_BLOCK_ROWS);
+    uint64_t second = gl_band_words(sizes.kernels, n2, columns) +
+                      hash_words * gl_round_up(n2 * lanes, GL_BLOCK_ROWS);
     return gl_round_up(gl_max(first, second), 8);
 }
 
@@ -150,7 +150,7 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     if (cosets->absorb)
         row_nanoseconds += gl_cpu_block_nanoseconds(cpu, cosets->absorb->options.hash) *
                            (double)gl_divide_up(cosets->columns, GL_BLOCK_COLUMNS);
-    job.scratch_words = worker_words(sizes, hash_words(cosets->absorb));
+    job.scratch_words = worker_words(sizes, cosets->columns, hash_words(cosets->absorb));
     uint64_t n_tasks = n_bands(sizes, cosets->n_cosets) * cosets->columns;
     if (cpu->device.pool.limit)
         n_tasks = gl_min(n_tasks, budgeted_room(sizes) / job.scratch_words);
@@ -241,7 +241,8 @@ uint64_t gl_cpu_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job
     split sizes = split_rows(cpu, log_rows);
     uint64_t most_hash_words = 4 + gl_max(gl_state_words(GOLDLEAF_HASH_RP64, size.columns),
                                           gl_state_words(GOLDLEAF_HASH_BLAKE3, size.columns));
-    uint64_t words = worker_words(sizes, size.columns > GL_STRIPS ? most_hash_words : 4);
+    uint64_t words =
+        worker_words(sizes, size.columns, size.columns > GL_STRIPS ? most_hash_words : 4);
     uint64_t n_threads = gl_min(cpu->threads, n_bands(sizes, size.n_cosets) * size.columns);
     uint64_t workers_words = gl_min(n_threads * words, gl_max(words, budgeted_room(sizes)));
     return (size.columns * WORD << log_rows) + workers_words * WORD +

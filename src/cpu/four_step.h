@@ -47,12 +47,14 @@ typedef struct gl_four_step_kernels {
 GL_DECLARE_KERNELS(gl_four_step_kernels, gl_four_step);
 extern const gl_four_step_kernels gl_four_step_avx512_ifma;
 
-/* The strips and twists of a task of the second sweep, in whole lines: hashing's scratch follows.
- */
-static inline uint64_t gl_band_words(const gl_four_step_kernels *kernels, uint64_t n2)
+/* The strips and twists of a task of the second sweep, in whole lines: hashing's scratch follows. A
+ * lone column has one strip, and twists for one butterfly's inputs and for each butterfly. */
+static inline uint64_t gl_band_words(const gl_four_step_kernels *kernels, uint64_t n2,
+                                     uint64_t columns)
 {
-    return gl_round_up((GL_STRIPS * (n2 + 1) + kernels->twist_vectors * n2) << kernels->log_lanes,
-                       8);
+    uint64_t n_twists = columns > 1 ? n2 : gl_min(n2, gl_two_to(GL_MAX_LOG_RADIX) + n2 / 8);
+    uint64_t n_vectors = gl_min(GL_STRIPS, columns) * (n2 + 1) + kernels->twist_vectors * n_twists;
+    return gl_round_up(n_vectors << kernels->log_lanes, 8);
 }
 
 goldleaf_status gl_four_step_ntt(gl_cpu *cpu, const gl_ntt_job *job);

@@ -59,12 +59,22 @@ GL_INLINE void gather_square(gl_lanes *out, uint64_t out_stride, const uint64_t 
             out[c * out_stride] = x[c];
 }
 
+static bool rows_collide(const gl_four_step *job, patch at)
+{
+    return job->patch_columns > 1 &&
+           gl_runs_collide(at.n1, at.n2 * job->in.row_stride, job->in.row_stride);
+}
+
 static void gather_from_rows(gl_lanes *strips, const gl_four_step *job, patch at)
 {
     uint64_t offsets[GL_STRIPS * GL_LANES];
     find_lane_offsets(offsets, job, at);
     const uint64_t *top = gl_element(&job->in, 0, at.column);
+    const bool prefetches = rows_collide(job, at);
     for (uint64_t j1 = 0; j1 < at.n1; j1++) {
+        if (prefetches && j1 + GL_RUNS_AHEAD < at.n1)
+            gl_prefetch_rows(top + row_of_j1(job, at, j1 + GL_RUNS_AHEAD) * job->in.row_stride,
+                             offsets, at.n_vectors * GL_LANES, at.n_columns);
         const uint64_t *words = top + row_of_j1(job, at, j1) * job->in.row_stride;
         for (uint64_t v = 0; v < at.n_vectors; v++)
             for (uint64_t c = 0; c < at.n_columns; c += GL_LANES) {
@@ -113,6 +123,8 @@ static void look_ahead(gl_lookahead ahead[GL_LOOKAHEADS], const gl_four_step *jo
     if (!job->prefetches || job->in_reversed || index + job->n_threads >= job->n_patches)
         return;
     patch next = find_patch(job, index + job->n_threads);
+    if (rows_collide(job, next))
+        return;
     const uint64_t *corner = gl_element(&job->in, next.j2, next.column);
     uint64_t step = job->in.row_stride, n_rows = next.n_vectors * GL_LANES;
     ahead[0] = gl_lines_of(corner, next.n1, next.n2 * step, n_rows, step, next.n_columns);

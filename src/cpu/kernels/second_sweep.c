@@ -71,14 +71,15 @@ static gl_factors make_factors(gl_twist *twists, const gl_four_step *job, band a
 typedef struct row_finder {
     uint64_t lanes[GL_LANES];
     const uint32_t *reversed; /* NULL if the rows are bit-reversed, as the positions are */
-    uint64_t step;
+    uint64_t step, row_stride;
 } row_finder;
 
 static row_finder find_rows(const gl_four_step *job, band at, gl_row_map map, uint64_t row_stride)
 {
     bool reversed = job->cosets->bit_reversed;
     row_finder rows = {.reversed = reversed ? NULL : job->second->reversed,
-                       .step = map.row_step * row_stride << (reversed ? 0 : job->first->log_size)};
+                       .step = map.row_step * row_stride << (reversed ? 0 : job->first->log_size),
+                       .row_stride = row_stride};
     for (unsigned lane = 0; lane < GL_LANES; lane++) {
         uint64_t point = reversed ? job->first->reversed[at.k1 + lane] * at.n2 : at.k1 + lane;
         rows.lanes[lane] = (at.coset * map.coset_step + point * map.row_step) * row_stride;
@@ -110,9 +111,18 @@ static bool streams_column(const gl_four_step *job, const uint64_t *first)
            job->cosets->values.row_stride * job->cosets->value_map.row_step == 1;
 }
 
+GL_INLINE bool rows_collide(const row_finder *rows, band at)
+{
+    return rows->reversed && gl_runs_collide(at.n2, rows->step, rows->row_stride);
+}
+
 GL_INLINE void write_to_rows(uint64_t *corner, band at, row_finder rows, bool streams)
 {
+    const bool prefetches = !streams && rows_collide(&rows, at);
     for (uint64_t position = 0; position < at.n2; position++) {
+        if (prefetches && position + GL_RUNS_AHEAD < at.n2)
+            gl_prefetch_rows(corner + row_of(&rows, position + GL_RUNS_AHEAD), rows.lanes, GL_LANES,
+                             at.n_columns);
         gl_lanes x[GL_STRIPS];
         GL_UNROLL
         for (unsigned c = 0; c < GL_STRIPS; c++)
@@ -249,7 +259,7 @@ static gl_lookahead values_ahead(const gl_four_step *job, band at, uint64_t c)
     row_finder rows = find_rows(job, at, cosets->value_map, out->row_stride);
     bool by_rows = writes_rows(out);
     const uint64_t *corner = gl_element(out, 0, at.column + (by_rows ? 0 : c)) + rows.lanes[0];
-    if (by_rows ? streams_rows(job, at) : streams_column(job, corner))
+    if (by_rows ? streams_rows(job, at) || rows_collide(&rows, at) : streams_column(job, corner))
         return (gl_lookahead){0};
 
     /* Either way the lanes are evenly spaced, though not in order if they are bit-reversed. */
@@ -300,8 +310,9 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
                .n2 = gl_two_to(job->second->log_size),
                .strips = gl_worker_strips(job, worker)};
     at.apart = at.n2 + 1;
-    gl_twist *twists = (gl_twist *)(at.strips + GL_STRIPS * at.apart);
-    uint64_t *spare = (uint64_t *)at.strips + gl_band_words(&GL_KERNELS(gl_four_step), at.n2);
+    gl_twist *twists = (gl_twist *)(at.strips + gl_min(GL_STRIPS, cosets->columns) * at.apart);
+    uint64_t *spare =
+        (uint64_t *)at.strips + gl_band_words(&GL_KERNELS(gl_four_step), at.n2, cosets->columns);
     gl_factors factors = make_factors(twists, job, at);
 
     for (; at.column < cosets->columns; at.column += GL_STRIPS) {

@@ -47,6 +47,27 @@ static inline gl_lookahead gl_lines_of(const uint64_t *start, uint64_t n_runs, u
                           gl_divide_up(words, GL_LINE_WORDS), GL_LINE_WORDS};
 }
 
+/* Whether so many runs of narrow rows, with such a stride, share too few cache sets to be
+ * prefetched a whole task ahead. The loops that move them then prefetch GL_RUNS_AHEAD runs ahead.
+ */
+static inline bool gl_runs_collide(uint64_t n_runs, uint64_t run_stride, uint64_t row_stride)
+{
+    return n_runs >= 1024 && run_stride % ((128u << 10) / sizeof(uint64_t)) == 0 &&
+           row_stride <= 2 * (uint64_t)GL_LINE_WORDS;
+}
+
+#define GL_RUNS_AHEAD 8
+
+/* Both ends of `count` pieces of rows, each `width` words wide. */
+GL_INLINE void gl_prefetch_rows(const uint64_t *words, const uint64_t *offsets, uint64_t count,
+                                uint64_t width)
+{
+    for (uint64_t i = 0; i < count; i++) {
+        __builtin_prefetch(words + offsets[i]);
+        __builtin_prefetch(words + offsets[i] + width - 1);
+    }
+}
+
 /* One of n_parts parts of the runs. */
 static inline gl_lookahead gl_part_of(gl_lookahead whole, uint64_t part, uint64_t n_parts)
 {

@@ -36,7 +36,7 @@ class Fault:
     @property
     def target(self) -> str:
         part = self.objects[0].split("/")[0]
-        return {"core": "portable-n", "cuda": "cuda", "avx512_ifma": "avx512-n"}.get(part, f"{part}-n")
+        return {"core": "portable-n", "cuda": "cuda"}.get(part, f"{part.removesuffix('_ifma')}-n")
 
 
 class Build:

@@ -108,8 +108,3 @@ goldleaf_status gl_cpu_create(gl_device **device, gl_call *call,
     *device = &cpu->device;
     return GOLDLEAF_OK;
 }
-
-double gl_cpu_hash_nanoseconds(const gl_device *cpu, goldleaf_hash hash)
-{
-    return gl_cpu_block_nanoseconds((const gl_cpu *)cpu, hash);
-}

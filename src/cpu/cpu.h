@@ -98,7 +98,4 @@ void gl_cpu_absorb_tile(const gl_cpu *cpu, goldleaf_digest *out, const uint64_t 
                         uint64_t column_stride, uint64_t columns, uint64_t first_row,
                         uint64_t n_rows, const gl_absorb *step);
 
-/* Roughly what a block of GL_BLOCK_COLUMNS elements takes to hash on one thread. */
-double gl_cpu_block_nanoseconds(const gl_cpu *cpu, goldleaf_hash hash);
-
 #endif

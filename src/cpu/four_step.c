@@ -148,7 +148,7 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
         NANOSECONDS_PER_LEVEL * (cosets->log_rows + 4) * (double)cosets->columns;
     double sweep_nanoseconds = row_nanoseconds / 2;
     if (cosets->absorb)
-        row_nanoseconds += gl_cpu_block_nanoseconds(cpu, cosets->absorb->options.hash) *
+        row_nanoseconds += gl_cpu_hash_nanoseconds(&cpu->device, cosets->absorb->options.hash) *
                            (double)gl_divide_up(cosets->columns, GL_BLOCK_COLUMNS);
     job.scratch_words = worker_words(sizes, cosets->columns, hash_words(cosets->absorb));
     uint64_t n_tasks = n_bands(sizes, cosets->n_cosets) * cosets->columns;

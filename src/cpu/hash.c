@@ -46,9 +46,9 @@ static uint64_t block_nanoseconds(goldleaf_isa isa, goldleaf_hash hash)
     return gl_merge_nanoseconds(isa, hash) * (GL_BLOCK_COLUMNS / gl_hash_spec_of(hash).rate);
 }
 
-double gl_cpu_block_nanoseconds(const gl_cpu *cpu, goldleaf_hash hash)
+double gl_cpu_hash_nanoseconds(const gl_device *cpu, goldleaf_hash hash)
 {
-    return (double)block_nanoseconds(cpu->isa, hash);
+    return (double)block_nanoseconds(((const gl_cpu *)cpu)->isa, hash);
 }
 
 /* Every step of a row has the same count, so its states keep one kernel's layout. */

@@ -24,52 +24,54 @@ typedef struct block_info {
 
 static const uint32_t iv_words[8] = {GL_BLAKE3_IV};
 
-/* Interleaved steps of a round: scalar code has too few registers for all four. */
-#define STEPS_AT_ONCE (GL_LOG_LANES == 0 ? 2 : 4)
-#define EACH_STEP(k) GL_UNROLL for (uint32_t k = 0; (k) < STEPS_AT_ONCE; (k)++)
+#define EACH_STEP(k) GL_UNROLL for (uint32_t k = 0; (k) < 4; (k)++)
 
 #define HALF_ROUNDS (2 * GL_BLAKE3_ROUNDS)
 
 /* With GL_HALF_SPILLS, the rotations' temporary takes this word's register. */
 #define SPILLED_WORD 8
+_Static_assert(!GL_HALF_SPILLS || WAYS == 1, "there is one spilled word");
 
-/* Half of the function G, on a few columns or diagonals. */
-GL_INLINE void mix(gl_halves v[16], volatile gl_halves *spilled, const gl_halves *left,
-                   const gl_halves *right, uint32_t round, uint32_t first_step, uint32_t half){
+/* In mix(): the word that step k has in a row. */
 #define ROW(row) v[gl_blake3_operand(first_step + k, row)]
-    EACH_STEP (k){uint32_t word = gl_blake3_schedule(round, 2 * (first_step + k) + half);
-ROW(0) += (word < 8 ? left : right)[word % 8];
-GL_PIN(ROW(0)); /* row 1 is the last to be ready */
-GL_KEEP_ORDER(ROW(0));
-}
-EACH_STEP (k) {
-    ROW(0) += ROW(1);
-    GL_KEEP_ORDER(ROW(0));
-}
-EACH_STEP (k) {
-    ROW(3) ^= ROW(0);
-    GL_KEEP_ORDER(ROW(3));
-}
-EACH_STEP (k) {
-    ROW(3) = gl_halves_rotate(ROW(3), half ? 8 : 16);
-    GL_KEEP_ORDER(ROW(3));
-}
-EACH_STEP (k) {
-    if (GL_HALF_SPILLS && &ROW(2) == &v[SPILLED_WORD])
-        *spilled = ROW(2) = *spilled + ROW(3);
-    else
-        ROW(2) += ROW(3);
-    GL_KEEP_ORDER(ROW(2));
-}
-EACH_STEP (k) {
-    ROW(1) ^= ROW(2);
-    GL_KEEP_ORDER(ROW(1));
-}
-EACH_STEP (k) {
-    ROW(1) = gl_halves_rotate(ROW(1), half ? 7 : 12);
-    GL_KEEP_ORDER(ROW(1));
-}
-#undef ROW
+
+/* Half of the function G, on the four columns or diagonals, interleaved. */
+GL_INLINE void mix(gl_halves v[16], volatile gl_halves *spilled, const gl_halves *left,
+                   const gl_halves *right, uint32_t round, uint32_t first_step, uint32_t half)
+{
+    EACH_STEP (k) {
+        uint32_t word = gl_blake3_schedule(round, 2 * (first_step + k) + half);
+        ROW(0) += (word < 8 ? left : right)[word % 8];
+        GL_PIN(ROW(0)); /* row 1 is the last to be ready */
+        GL_KEEP_ORDER(ROW(0));
+    }
+    EACH_STEP (k) {
+        ROW(0) += ROW(1);
+        GL_KEEP_ORDER(ROW(0));
+    }
+    EACH_STEP (k) {
+        ROW(3) ^= ROW(0);
+        GL_KEEP_ORDER(ROW(3));
+    }
+    EACH_STEP (k) {
+        ROW(3) = gl_halves_rotate(ROW(3), half ? 8 : 16);
+        GL_KEEP_ORDER(ROW(3));
+    }
+    EACH_STEP (k) {
+        if (GL_HALF_SPILLS && &ROW(2) == &v[SPILLED_WORD])
+            *spilled = ROW(2) = *spilled + ROW(3);
+        else
+            ROW(2) += ROW(3);
+        GL_KEEP_ORDER(ROW(2));
+    }
+    EACH_STEP (k) {
+        ROW(1) ^= ROW(2);
+        GL_KEEP_ORDER(ROW(1));
+    }
+    EACH_STEP (k) {
+        ROW(1) = gl_halves_rotate(ROW(1), half ? 7 : 12);
+        GL_KEEP_ORDER(ROW(1));
+    }
 }
 
 /* `out` may be any input, and a NULL `chain` is the IV. Prefetches `ahead`, a little at a time. */
@@ -99,12 +101,10 @@ GL_INLINE void compress(value *out, const value *chain, const value *left, const
         if (half_round < 8)
             gl_prefetch_group(ahead, BATCH, half_round);
         GL_UNROLL
-        for (uint32_t at = 0; at < 4 * WAYS; at += STEPS_AT_ONCE) {
-            uint32_t way = at / 4;
-            GL_UNROLL
-            for (uint32_t half = 0; half < 2; half++)
-                mix(v[way], &spilled, left->halves[way], right->halves[way], half_round / 2,
-                    half_round % 2 * 4 + at % 4, half);
+        for (uint32_t at = 0; at < 2 * WAYS; at++) {
+            uint32_t way = at / 2;
+            mix(v[way], &spilled, left->halves[way], right->halves[way], half_round / 2,
+                half_round % 2 * 4, at % 2);
         }
     }
     if (GL_HALF_SPILLS)

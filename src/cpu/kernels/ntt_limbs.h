@@ -106,7 +106,8 @@ GL_INLINE gl_limbs gl_limbs_ready_for_word(gl_limbs x)
     return gl_limbs_add(x, gl_limbs_zero(61), 1);
 }
 
-/* x / 2^32, which is cheaper than x. In: low from -2^62 to -1, high from 0 to 2^62. Out: lazy.
+/* x / 2^32, which is cheaper than x. In: low from -2^62 to -1, high from 0 to 2^62 - 1.
+ * Out: lazy.
  *
  * With f = 2^32, x = rest + (high << 16) f, since the bits that the shift drops weigh -1; and
  * rest / f is its upper half minus (f - 1) times its lower one. Negated, that is below p. */

@@ -25,7 +25,11 @@
 #include <stdbool.h>
 #include <string.h>
 
-#if defined(GL_ISA_AVX512) || defined(GL_ISA_AVX512_IFMA)
+#if defined(GL_ISA_AVX512_IFMA)
+#define GL_ISA_AVX512
+#endif
+
+#if defined(GL_ISA_AVX512)
 #include "avx512/words.h"
 #elif defined(GL_ISA_AVX2)
 #include "avx2/words.h"

@@ -25,8 +25,8 @@ GL_INLINE void gl_lanes_store_quads(uint64_t *words, uint64_t stride, const gl_l
 
 GL_INLINE void gl_halves_split(gl_halves halves[2], const gl_lanes words[2])
 {
-    halves[0] = gl_halves_children((gl_halves)words[0], (gl_halves)words[1], 0);
-    halves[1] = gl_halves_children((gl_halves)words[0], (gl_halves)words[1], 1);
+    halves[0] = (gl_halves)vuzp1q_u32((uint32x4_t)words[0], (uint32x4_t)words[1]);
+    halves[1] = (gl_halves)vuzp2q_u32((uint32x4_t)words[0], (uint32x4_t)words[1]);
 }
 
 GL_INLINE void gl_halves_unsplit(gl_lanes words[2], const gl_halves halves[2])

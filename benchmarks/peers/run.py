@@ -45,6 +45,9 @@ RESCUE_COMMIT = re.compile(r"^(commit/\w+/rp(?:64|o|x)/)\d{4,}")
 SCOUTED_RESCUE_ROWS = 512
 # Noise can mislead the scouting, so a quick job races both builds and reports the lower ratio.
 QUICK_JOB_SECONDS = 3.0
+# A short spell of noise would cover all of five short runs, so they repeat for about this long.
+RACE_SECONDS = 8.0
+MOST_REPETITIONS = 41
 
 Result = dict[str, Any]
 
@@ -110,9 +113,9 @@ def flavours(isa: str, threads: int, portable: bool) -> list[Flavour]:
 
 def measure(job: str, isa: str, threads: int, arguments: argparse.Namespace) -> Result:
     settings = ["--isa", isa, "--threads", str(threads)]
-    repetitions = ["--repetitions", str(arguments.repetitions)]
     if job.startswith("sort/"):
-        return json_lines([program(arguments.sort_program), *settings, *repetitions, job])[0]
+        sorting = ["--repetitions", str(max(arguments.repetitions, MOST_REPETITIONS)), job]
+        return json_lines([program(arguments.sort_program), *settings, *sorting])[0]
 
     scouted = RESCUE_COMMIT.sub(rf"\g<1>{SCOUTED_RESCUE_ROWS}", job)
     scouting = ["--repetitions", "1" if scouted.startswith(("commit/", "lde/")) else "3", scouted]
@@ -122,6 +125,9 @@ def measure(job: str, isa: str, threads: int, arguments: argparse.Namespace) -> 
         finalists.append(min((r["peer_seconds"], r["peer"], flavour.name) for r in results))
     if scouted != job or min(finalists)[0] > QUICK_JOB_SECONDS:
         finalists = [min(finalists)]
+    affordable = int(RACE_SECONDS / min(finalists)[0]) if scouted == job else 0
+    count = max(arguments.repetitions, min(affordable, MOST_REPETITIONS))
+    repetitions = ["--repetitions", str(count)]
 
     def race(peer: str, build: str) -> Result:
         command = [
@@ -145,7 +151,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--filter", type=re.compile, default="", help="only the jobs that match")
     add("--isa", nargs="+", choices=supported_isas(), default=supported_isas())
     add("--threads", nargs="+", type=int, default=[1])
-    add("--repetitions", type=int, default=5)
+    add("--repetitions", type=int, default=5, help="at least: short jobs get more")
     add("--portable", action="store_true", help="build for x86-64-v4, not for this very CPU")
     add("--build-only", action="store_true")
     add("--binaries", type=Path, help="use the Rust peers that were built into this directory")

@@ -15,7 +15,8 @@ import suite
 WIDTHS = range(1, 301)
 HEIGHTS = [2**log for log in range(8, 25)]
 CLIFF = 1.3
-ROUNDS = 5
+ROUNDS = 3
+MOST_ROUNDS = 30
 
 # A template, the sizes that fill it, and whether the work per element grows with log(size).
 SWEEPS: list[tuple[str, list[int], bool]] = [
@@ -47,10 +48,15 @@ def cliffs(seconds: dict[int, float], is_logarithmic: bool) -> dict[tuple[int, i
 def sweep(
     goldleaf: Path, template: str, sizes: list[int], is_logarithmic: bool, options: list[str]
 ) -> dict[int, float]:
-    """A spell of noise also looks like a cliff, so each size counts its best of several rounds."""
+    """A spell of noise also looks like a cliff, so each size counts its best of several rounds.
+    Both sides of whatever still looks like one are timed again."""
     seconds = dict.fromkeys(sizes, math.inf)
-    names = [template.format(size) for size in sizes]
-    for _ in range(ROUNDS):
+    for done in range(MOST_ROUNDS):
+        if done >= ROUNDS:
+            sizes = sorted({size for step in cliffs(seconds, is_logarithmic) for size in step})
+        if not sizes:
+            break
+        names = [template.format(size) for size in sizes]
         times = suite.medians(suite.run(goldleaf, names, ["--repetitions=1", *options]))
         for size, name in zip(sizes, names, strict=True):
             seconds[size] = min(seconds[size], times[name])

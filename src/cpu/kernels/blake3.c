@@ -102,9 +102,9 @@ GL_INLINE void compress(value *out, const value *chain, const value *left, const
             gl_prefetch_group(ahead, BATCH, half_round);
         GL_UNROLL
         for (uint32_t at = 0; at < 2 * WAYS; at++) {
-            uint32_t way = at / 2;
+            uint32_t way = at % WAYS;
             mix(v[way], &spilled, left->halves[way], right->halves[way], half_round / 2,
-                half_round % 2 * 4, at % 2);
+                half_round % 2 * 4, at / WAYS);
         }
     }
     if (GL_HALF_SPILLS)

@@ -9,7 +9,7 @@
  *   rotate(x, bits)                             to the right, by a constant
  *   GL_HALF_WAYS                                how many BLAKE3 states run together
  *   GL_HALF_SPILLS                              1 if a state takes every register
- *   GL_KEEP_ORDER(x)                            if so: stops the compiler from moving x's operation
+ *   GL_KEEP_ORDER(x)                            optional: keeps x's operation where it is written
  */
 #ifndef GL_HALVES_H
 #define GL_HALVES_H
@@ -35,7 +35,7 @@ typedef uint32_t gl_halves __attribute__((vector_size(sizeof(gl_lanes)), may_ali
 #include "portable/halves.h"
 #endif
 
-#if !GL_HALF_SPILLS
+#ifndef GL_KEEP_ORDER
 #define GL_KEEP_ORDER(x) (void)0
 #endif
 

@@ -2,6 +2,7 @@
  * ../halves.h describes the operations. */
 #define GL_HALF_WAYS 2u
 #define GL_HALF_SPILLS 0
+#define GL_KEEP_ORDER(x) __asm__ volatile("" : "+v"(x))
 
 /* Transposes the 4 x 4 words in each half of the vectors. */
 GL_INLINE void gl_lanes_transpose_quads(gl_lanes out[4], const gl_lanes in[4])

@@ -42,7 +42,9 @@ static void check_product(fixture *t, uint64_t x, uint64_t w)
     note(t, "%#" PRIx64 " times %#" PRIx64, x, w);
     gl_factor factor;
     gl_store_factor(&factor, w);
-    const gl_twist twists[] = {gl_twist_of(gl_lanes_splat(w)), gl_twist_splat(&factor)};
+    gl_stored_twist stored;
+    gl_twist_store(&stored, gl_twist_of(gl_lanes_splat(w)));
+    const gl_twist twists[] = {gl_twist_load(&stored), gl_twist_splat(&factor)};
     for (size_t i = 0; i < COUNT_OF(twists); i++) {
         gl_lanes words = gl_lanes_splat(x);
         assert_true(gl_limbs_within_bits(gl_twisted(words, twists[i]), GL_PRODUCT_BITS));

@@ -10,7 +10,7 @@
 #include "math/bits.h"
 
 /* Between the halves: sums of 8 products, ready to shift. Sums of 8 of those are within 60 bits. */
-#define MIDDLE_BITS (GL_PRODUCT_BITS + 3 + 2)
+#define MIDDLE_BITS (GL_PRODUCT_BITS + 3 + (GL_HAS_SIGNED_SHIFT ? 0 : 2))
 
 /* An input of a DFT: `limbs` times i^turns, which costs nothing in the next sum. */
 typedef struct term {
@@ -64,10 +64,10 @@ GL_INLINE term input(const inputs *in, uint64_t t, scaling how)
     if (how == UNSCALED)
         return (term){gl_limbs_of(x), 0};
     if (how == BY_TWO_TWISTS)
-        x = gl_twisted_word(x, *in->factors.outer);
-    gl_twist twist =
-        how == BY_SHARED ? gl_twist_splat(&in->factors.shared[t]) : in->factors.twists[t];
-    gl_limbs product = gl_limbs_pinned(gl_twisted(x, twist));
+        x = gl_twisted_word(x, gl_twist_load(in->factors.outer));
+    gl_twist twist = how == BY_SHARED ? gl_twist_splat(&in->factors.shared[t])
+                                      : gl_twist_load(&in->factors.twists[t]);
+    gl_limbs product = gl_twisted(x, twist);
     GL_VERIFY(gl_limbs_within_bits(product, GL_PRODUCT_BITS));
     return (term){product, 0};
 }

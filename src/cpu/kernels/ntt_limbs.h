@@ -35,20 +35,17 @@ GL_INLINE void gl_limbs_store(gl_limbs *out, gl_limbs x)
     out->high = x.high;
 }
 
-/* Compilers would regroup the sums around x, into more of them. */
-GL_INLINE gl_limbs gl_limbs_pinned(gl_limbs x)
+GL_INLINE gl_lanes gl_limb_add_or_sub(gl_lanes a, gl_lanes b, bool adds)
 {
-    GL_PIN(x.low);
-    GL_PIN(x.high);
-    return x;
+    return adds ? gl_lanes_pinned_add(a, b) : gl_lanes_pinned_sub(a, b);
 }
 
 /* x + y i^turns */
 GL_INLINE gl_limbs gl_limbs_add(gl_limbs x, gl_limbs y, unsigned turns)
 {
     gl_lanes low = turns % 2 ? y.high : y.low, high = turns % 2 ? y.low : y.high;
-    return gl_limbs_pinned((gl_limbs){(turns + 1) % 4 < 2 ? x.low + low : x.low - low,
-                                      turns % 4 < 2 ? x.high + high : x.high - high});
+    return (gl_limbs){gl_limb_add_or_sub(x.low, low, (turns + 1) % 4 < 2),
+                      gl_limb_add_or_sub(x.high, high, turns % 4 < 2)};
 }
 
 /* (x, y) becomes (x + y i^turns, x - y i^turns). */
@@ -89,15 +86,15 @@ GL_INLINE gl_limbs gl_limbs_shifted(gl_limbs x, unsigned bits)
     if (bits == 0)
         return x;
     GL_VERIFY(GL_HAS_SIGNED_SHIFT || gl_lanes_at_most(x.low | x.high, INT64_MAX));
-    gl_lanes low = gl_limb_kept(x.low, bits) - gl_lanes_shift_down(x.high, GL_LIMB_BITS - bits);
+    gl_lanes low = gl_lanes_pinned_sub(gl_limb_kept(x.low, bits),
+                                       gl_lanes_shift_down(x.high, GL_LIMB_BITS - bits));
     gl_lanes carry = gl_lanes_shift_down(x.low, GL_LIMB_BITS - bits);
 #if defined(GL_HAS_MUL52)
     if (bits != 24) /* The product masks and adds at once. */
-        return gl_limbs_pinned(
-            (gl_limbs){low, gl_lanes_add_high52(carry, x.high << (bits + 4),
-                                                gl_lanes_splat(GL_LIMB_MASK + 1))});
+        return (gl_limbs){low, gl_lanes_add_high52(carry, x.high << (bits + 4),
+                                                   gl_lanes_splat(GL_LIMB_MASK + 1))};
 #endif
-    return gl_limbs_pinned((gl_limbs){low, gl_limb_kept(x.high, bits) + carry});
+    return (gl_limbs){low, gl_lanes_pinned_add(gl_limb_kept(x.high, bits), carry)};
 }
 
 /* Readies for gl_limbs_to_word() any sum that has x as a term, and is within 60 bits. */
@@ -116,8 +113,7 @@ GL_INLINE gl_lanes gl_limbs_to_word(gl_limbs x)
     GL_VERIFY(gl_lanes_at_most(~x.low | x.high, (UINT64_C(1) << 62) - 1));
     gl_lanes rest = x.low - (x.high >> GL_LIMB_BITS);
     gl_lanes upper = gl_lanes_shift_down(rest, 32) | (GL_HAS_SIGNED_SHIFT ? 0 : ~GL_EPSILON);
-    gl_lanes negated = gl_lanes_times_epsilon(rest) - upper;
-    GL_PIN(negated);
+    gl_lanes negated = gl_lanes_pinned_sub(gl_lanes_times_epsilon(rest), upper);
     return gl_lanes_sub(x.high << 16, negated);
 }
 

@@ -1,14 +1,12 @@
 /* Words times prepared factors, as limbs that are not reduced.
  *
- * On vectors, x w = x0 w + x1 (w 2^32) for the halves of x. Both multipliers are cut at bit 48 and
- * into pieces so short that no sum of products carries. */
+ * On vectors, x w = x0 w + x1 (w 2^32) for the halves of x. Both multipliers are cut into pieces so
+ * short that no sum of products carries. */
 #ifndef GL_NTT_PRODUCTS_H
 #define GL_NTT_PRODUCTS_H
 
 #include "cpu/kernels/ntt_limbs.h"
 #include "cpu/twiddles.h"
-
-#define GL_PRODUCT_BITS 51 /* the limbs of every product are within this */
 
 #if GL_LOG_LANES == 0
 #define GL_PIECES 1
@@ -18,10 +16,19 @@
 #define GL_PIECES 6
 #endif
 
+/* The limbs of every product are within this. */
+#define GL_PRODUCT_BITS (GL_PIECES == 4 ? 54 : 51)
+
 /* A gl_factor that may differ from lane to lane. */
 typedef struct gl_twist {
     gl_lanes pieces[GL_PIECES];
 } gl_twist;
+
+/* In a table, which outgrows the first-level cache: two shifts cost less than two more lines. */
+#define GL_STORED_PIECES (GL_PIECES == 4 ? 2 : GL_PIECES)
+typedef struct gl_stored_twist {
+    gl_lanes pieces[GL_STORED_PIECES];
+} gl_stored_twist;
 
 /* In: lazy. */
 GL_INLINE gl_twist gl_twist_of(gl_lanes w)
@@ -31,8 +38,9 @@ GL_INLINE gl_twist gl_twist_of(gl_lanes w)
 #else
     gl_lanes v = gl_lanes_add(w << 32, gl_lanes_times_epsilon(gl_lanes_high(w)));
 #if GL_PIECES == 4
-    /* Times 16, so that a product's halves, which meet at bit 52, are those at bit 48. */
-    return (gl_twist){{w << 4, w >> 48, v << 4, v >> 48}};
+    /* gl_twisted() adds x0 once more. The products ignore the first two pieces' top 12 bits. */
+    w = gl_lanes_sub(w, gl_lanes_splat(1));
+    return (gl_twist){{w, v, w >> 52, v >> 52}};
 #else
     const uint64_t first = (1u << 17) - 1, second = (1u << 31) - 1;
     return (gl_twist){{w & first, w >> 17 & second, w >> 48, v & first, v >> 17 & second, v >> 48}};
@@ -41,11 +49,20 @@ GL_INLINE gl_twist gl_twist_of(gl_lanes w)
 }
 
 /* A vector at a time, like gl_limbs_store(). */
-GL_INLINE void gl_twist_store(gl_twist *out, gl_twist twist)
+GL_INLINE void gl_twist_store(gl_stored_twist *out, gl_twist twist)
 {
     GL_UNROLL
-    for (unsigned i = 0; i < GL_PIECES; i++)
+    for (unsigned i = 0; i < GL_STORED_PIECES; i++)
         out->pieces[i] = twist.pieces[i];
+}
+
+GL_INLINE gl_twist gl_twist_load(const gl_stored_twist *stored)
+{
+    gl_twist twist;
+    GL_UNROLL
+    for (unsigned i = 0; i < GL_PIECES; i++)
+        twist.pieces[i] = stored->pieces[i % GL_STORED_PIECES] >> (i < GL_STORED_PIECES ? 0 : 52);
+    return twist;
 }
 
 /* In: lazy. */
@@ -55,18 +72,22 @@ GL_INLINE gl_limbs gl_twisted(gl_lanes x, gl_twist twist)
 #if GL_PIECES == 1
     gl_lanes low, high;
     gl_lanes_mul_wide(&low, &high, x, w[0]);
-    return (gl_limbs){(low & GL_LIMB_MASK) - (high >> 32), (high & GL_EPSILON) << 16 | low >> 48};
+    return (gl_limbs){gl_lanes_pinned_sub(low & GL_LIMB_MASK, high >> 32),
+                      (high & GL_EPSILON) << 16 | low >> 48};
 #elif GL_PIECES == 4
-    const gl_lanes zero = gl_lanes_splat(0), x0 = x & GL_EPSILON, x1 = x >> 32;
-    gl_lanes low = gl_lanes_add_low52(gl_lanes_add_low52(zero, x0, w[0]), x1, w[2]);
-    gl_lanes high = gl_lanes_add_high52(gl_lanes_add_high52(zero, x0, w[0]), x1, w[2]);
-    return (gl_limbs){low >> 4, gl_lanes_add_low52(gl_lanes_add_low52(high, x0, w[1]), x1, w[3])};
+    /* Neither sum starts from zero, which would take an instruction. They meet at bit 52. */
+    const gl_lanes x0 = x & GL_EPSILON, x1 = x >> 32;
+    gl_lanes high = gl_lanes_add_high52(gl_lanes_mul32(x, w[2]), x0, w[0]);
+    gl_lanes low = gl_lanes_add_low52(gl_lanes_add_low52(x0, x0, w[0]), x1, w[1]);
+    high = gl_lanes_add_low52(gl_lanes_add_high52(high, x1, w[1]), x1, w[3]);
+    return (gl_limbs){low, high << (52 - GL_LIMB_BITS)};
 #else
     gl_lanes x1 = gl_lanes_high(x);
     gl_lanes low = gl_lanes_mul32(x, w[0]) + gl_lanes_mul32(x1, w[3]);
     gl_lanes middle = gl_lanes_mul32(x, w[1]) + gl_lanes_mul32(x1, w[4]);
     gl_lanes high = gl_lanes_mul32(x, w[2]) + gl_lanes_mul32(x1, w[5]);
-    return (gl_limbs){low + (middle << 17 & GL_LIMB_MASK), high + (middle >> 31)};
+    return (gl_limbs){gl_lanes_pinned_add(low, middle << 17 & GL_LIMB_MASK),
+                      gl_lanes_pinned_add(high, middle >> 31)};
 #endif
 }
 

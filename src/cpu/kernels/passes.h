@@ -17,7 +17,7 @@ typedef struct gl_lookahead {
  * butterfly j has number j * radix + t; or, with `outer`, twists[t] * outer[j] / 2^32. */
 typedef struct gl_factors {
     const gl_factor *shared;
-    const gl_twist *twists, *outer;
+    const gl_stored_twist *twists, *outer;
 } gl_factors;
 
 /* The first pass reads vector j at in + j * in_step words, and the passes work in `out`, which may

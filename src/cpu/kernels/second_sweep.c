@@ -24,8 +24,8 @@ static void fill_powers(gl_lanes *powers, uint64_t count, uint64_t first, gl_lan
 }
 
 /* twists[j * n_powers + t] = powers[t] * ratio^j, for j < n_rows. Overwrites the powers. */
-static void fill_twists(gl_twist *twists, uint64_t n_rows, gl_lanes *powers, uint64_t n_powers,
-                        gl_lanes ratio)
+static void fill_twists(gl_stored_twist *twists, uint64_t n_rows, gl_lanes *powers,
+                        uint64_t n_powers, gl_lanes ratio)
 {
     gl_twist step = gl_twist_of(gl_lanes_mul_lazy(ratio, gl_lanes_splat(GL_PASS_DIVISOR)));
     for (uint64_t j = 0; j < n_rows; j++)
@@ -45,7 +45,7 @@ static gl_lanes squared_times(gl_lanes x, uint32_t times)
 
 /* Input j2 has the factor scale * (shift * root^k1)^j2. A table of them all pays only if columns
  * share it; a lone column multiplies by two factors from short tables. */
-static gl_factors make_factors(gl_twist *twists, const gl_four_step *job, band at)
+static gl_factors make_factors(gl_stored_twist *twists, const gl_four_step *job, band at)
 {
     const gl_coset_job *cosets = job->cosets;
     uint32_t log_stride = job->second->log_size - job->second->log_radix[0];
@@ -310,7 +310,8 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
                .n2 = gl_two_to(job->second->log_size),
                .strips = gl_worker_strips(job, worker)};
     at.apart = at.n2 + 1;
-    gl_twist *twists = (gl_twist *)(at.strips + gl_min(GL_STRIPS, cosets->columns) * at.apart);
+    gl_stored_twist *twists =
+        (gl_stored_twist *)(at.strips + gl_min(GL_STRIPS, cosets->columns) * at.apart);
     uint64_t *spare =
         (uint64_t *)at.strips + gl_band_words(&GL_KERNELS(gl_four_step), at.n2, cosets->columns);
     gl_factors factors = make_factors(twists, job, at);
@@ -332,5 +333,6 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
     }
 }
 
-const gl_four_step_kernels GL_KERNELS(gl_four_step) = {
-    GL_LOG_LANES, GL_PIECES, GL_KERNELS(gl_fill_factors), GL_KERNELS(gl_first_sweep), second_sweep};
+const gl_four_step_kernels GL_KERNELS(gl_four_step) = {GL_LOG_LANES, GL_STORED_PIECES,
+                                                       GL_KERNELS(gl_fill_factors),
+                                                       GL_KERNELS(gl_first_sweep), second_sweep};

@@ -14,7 +14,7 @@
  *   canonical(x)                         x mod p
  *   transpose(x[GL_LANES])
  *   GL_PIN(x)                            stops the compiler from regrouping a sum across x
- * and, where it defines GL_HAS_MUL52:
+ * It may replace pinned_add and pinned_sub, below. Where it defines GL_HAS_MUL52, it has:
  *   add_low52(x, a, b), add_high52       x + one half of the product of a's and b's low 52 bits
  */
 #ifndef GL_LANES_H
@@ -47,6 +47,23 @@
 #define GL_UNROLL _Pragma("unroll")
 #else
 #define GL_UNROLL _Pragma("GCC unroll 64")
+#endif
+
+#ifndef GL_HAS_PINNED_SUMS
+/* a + b and a - b as words. Compilers would regroup a butterfly's plain sums into more of them. */
+GL_INLINE gl_lanes gl_lanes_pinned_add(gl_lanes a, gl_lanes b)
+{
+    a += b;
+    GL_PIN(a);
+    return a;
+}
+
+GL_INLINE gl_lanes gl_lanes_pinned_sub(gl_lanes a, gl_lanes b)
+{
+    a -= b;
+    GL_PIN(a);
+    return a;
+}
 #endif
 
 /* For GL_VERIFY. Not inlined, so that checking builds stay small. */

@@ -52,6 +52,21 @@ GL_INLINE gl_lanes gl_lanes_join(gl_lanes low, gl_lanes high)
     return (gl_lanes)_mm512_mask_moveldup_ps((__m512)low, 0xAAAA, (__m512)high);
 }
 
+/* GCC does not regroup masked sums, and drops the masks later. A pin would cost it a copy. */
+#ifndef __clang__
+#define GL_HAS_PINNED_SUMS
+
+GL_INLINE gl_lanes gl_lanes_pinned_add(gl_lanes a, gl_lanes b)
+{
+    return (gl_lanes)_mm512_maskz_add_epi64(0xFF, (__m512i)a, (__m512i)b);
+}
+
+GL_INLINE gl_lanes gl_lanes_pinned_sub(gl_lanes a, gl_lanes b)
+{
+    return (gl_lanes)_mm512_maskz_sub_epi64(0xFF, (__m512i)a, (__m512i)b);
+}
+#endif
+
 #define GL_HAS_SIGNED_SHIFT 1
 
 GL_INLINE gl_lanes gl_lanes_shift_down(gl_lanes x, unsigned bits)

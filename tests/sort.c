@@ -265,6 +265,14 @@ TEST(long_arrays)
     check_case(t, (sort_case){random_type(t), t->is_gpu ? 2500011 : 600011, 0, UNIFORM});
 }
 
+/* A chain's runs grow with a thread's share of the items, and at 16 MiB fill its working space. */
+TEST_ON(ON_CPU, the_longest_runs_of_chains)
+{
+    if (t->size == SIZE_TINY)
+        skip_because(t, "it needs long arrays");
+    check_case(t, (sort_case){GOLDLEAF_SORT_PAIRS, (1 << 22) + 3, 0, UNIFORM});
+}
+
 TEST_ON(ON_EVERY_DEVICE, long_arrays_of_awkward_keys)
 {
     if (t->size == SIZE_TINY)

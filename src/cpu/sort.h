@@ -82,9 +82,11 @@ typedef struct gl_chained_split {
     char *spare;
     uint64_t count, n_chunks;
     gl_digit digit;
+    uint32_t run_bytes;
 } gl_chained_split;
 
-/* Sets n_chunks. Returns the bytes of `spare`, or 0 if too many of them would stay unfilled. */
+/* Sets n_chunks and run_bytes. Returns the bytes of `spare`, or 0 if too many would stay unfilled.
+ */
 uint64_t gl_chains_plan(gl_chained_split *split);
 
 /* Writes where each bucket belongs in the output, then the total, and the bits that vary. */

@@ -5,8 +5,7 @@
 #include "cpu/sort.h"
 
 #define MAX_INSERTION 12
-#define LOG_LEAF 14          /* the size that sorts quickest */
-#define LOG_CLUSTERED_PART 4 /* the same where keys cluster, so that most parts are empty */
+#define LOG_CLUSTERED_PART 4 /* the size that sorts quickest where most parts are empty */
 #define MIN_DIGIT_BITS 4     /* which limits the depth of the recursion to 17 */
 #define SPREAD_DIGIT_BITS 7  /* with fewer bins, items queue for each other's cursors */
 #define WIDEST_SPLIT_BITS 10 /* past this, two splits are quicker than one */
@@ -57,11 +56,10 @@ static uint64_t split_bits(uint64_t count, bool clustered)
     uint32_t log_count = gl_log2(count + count / 8);
     if (clustered)
         return gl_max(log_count, LOG_CLUSTERED_PART + MIN_DIGIT_BITS) - LOG_CLUSTERED_PART;
-    /* Up to 8 bits cost the same. More do not, so then leaves are as large as chance allows. */
+    /* More bins cost more, so leaves are as large as chance allows. */
     uint64_t needed = gl_log2(2 * gl_divide_up(count, GL_SORT_MAX_LEAF / 20 * 19) - 1);
-    uint64_t cheap = log_count < LOG_LEAF + 8 ? SPREAD_DIGIT_BITS : 8;
     return gl_max(needed <= WIDEST_SPLIT_BITS ? needed : gl_min(needed / 2, WIDEST_SPLIT_BITS),
-                  cheap);
+                  SPREAD_DIGIT_BITS);
 }
 
 /* It holds the highest varying bit, and all of them if one pass can take them. */

@@ -14,13 +14,13 @@ static uint64_t chunk_length(const gl_chained_split *split)
 
 static uint64_t chunk_runs(const gl_chained_split *split)
 {
-    return chunk_length(split) * split->sorter->size / gl_run_bytes(split->digit) +
+    return chunk_length(split) * split->sorter->size / split->run_bytes +
            gl_two_to(split->digit.bits);
 }
 
 static uint64_t chunk_bytes(const gl_chained_split *split)
 {
-    return gl_round_up(chunk_runs(split) * (gl_run_bytes(split->digit) + sizeof(uint32_t)), 64);
+    return gl_round_up(chunk_runs(split) * (split->run_bytes + sizeof(uint32_t)), 64);
 }
 
 static gl_chains chunk_chains(const gl_chained_split *split, uint64_t chunk)
@@ -28,8 +28,9 @@ static gl_chains chunk_chains(const gl_chained_split *split, uint64_t chunk)
     char *runs = split->spare + chunk * chunk_bytes(split);
     return (gl_chains){
         .runs = runs,
-        .links = (uint32_t *)(runs + chunk_runs(split) * gl_run_bytes(split->digit)),
+        .links = (uint32_t *)(runs + chunk_runs(split) * split->run_bytes),
         .counts = gl_sort_chunk_counts(split->sorter, split->digit, chunk),
+        .run_bytes = split->run_bytes,
     };
 }
 
@@ -37,8 +38,12 @@ uint64_t gl_chains_plan(gl_chained_split *split)
 {
     const gl_sorter *sorter = split->sorter;
     split->n_chunks = gl_round_up(gl_divide_up(split->count, MAX_CHUNK_ITEMS), sorter->n_threads);
-    uint64_t unfilled = (uint64_t)gl_run_bytes(split->digit) << split->digit.bits;
-    if (split->n_chunks > MAX_CHUNKS || chunk_length(split) * sorter->size < 2 * unfilled)
+    /* Memory is quicker in longer runs, which pay once a bin fills about 16 of them. */
+    uint64_t n_bytes = chunk_length(split) * sorter->size;
+    uint64_t staged = gl_min(GL_SORT_LOCAL_BYTES, gl_two_to(gl_log2(n_bytes / 16 | 1)));
+    split->run_bytes = (uint32_t)gl_max(gl_run_bytes(split->digit), staged >> split->digit.bits);
+    uint64_t unfilled = (uint64_t)split->run_bytes << split->digit.bits;
+    if (split->n_chunks > MAX_CHUNKS || n_bytes < 2 * unfilled)
         return 0;
     return split->n_chunks * chunk_bytes(split);
 }
@@ -73,7 +78,7 @@ goldleaf_status gl_chains_scatter(const gl_chained_split *split, double share, u
 /* Lists a bucket's pieces, or copies them to `out`, whichever is given. */
 static uint64_t walk(const gl_chained_split *split, uint64_t bin, gl_items *pieces, char *out)
 {
-    uint64_t size = split->sorter->size, run_bytes = gl_run_bytes(split->digit), n_pieces = 0;
+    uint64_t size = split->sorter->size, run_bytes = split->run_bytes, n_pieces = 0;
     uint64_t run_items = run_bytes / size;
     for (uint64_t chunk = 0; chunk < split->n_chunks; chunk++) {
         gl_chains chains = chunk_chains(split, chunk);

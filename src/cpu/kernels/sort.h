@@ -24,12 +24,13 @@ typedef struct gl_digit {
     uint32_t shift, bits;
 } gl_digit;
 
-/* Bins that need no count beforehand, because each is a chain of runs of gl_run_bytes(). Run d is
- * the first of bin d, and links[r] follows run r. Only a bin's last run is not full. */
+/* Bins that need no count beforehand, because each is a chain of runs. Run d is the first of bin d,
+ * and links[r] follows run r. Only a bin's last run is not full. */
 typedef struct gl_chains {
     char *runs; /* aligned to 64 bytes */
     uint32_t *links;
     uint64_t *counts;
+    uint32_t run_bytes; /* a power of two; a run of each bin fits GL_SORT_LOCAL_BYTES */
 } gl_chains;
 
 typedef struct gl_sort_pass_kernels {
@@ -63,7 +64,7 @@ GL_INLINE uint64_t gl_digit_mask(gl_digit digit)
     return (gl_two_to(digit.bits) - 1) << digit.shift;
 }
 
-/* How much a bin collects before it is written out: from 512 bytes to 2 KiB. */
+/* The least that a bin collects before it is written out: from 512 bytes to 2 KiB. */
 GL_INLINE uint32_t gl_run_bytes(gl_digit digit)
 {
     return (uint32_t)gl_min(2048, GL_SORT_LOCAL_BYTES >> digit.bits);

@@ -124,10 +124,10 @@ typedef struct stage {
     char *out[GL_SORT_MAX_BINS];
 } stage;
 
-static void open_stage(stage *staged, gl_digit digit, void *local)
+static void open_stage(stage *staged, gl_digit digit, uint32_t run_bytes, void *local)
 {
     staged->runs = local;
-    staged->run_bytes = gl_run_bytes(digit);
+    staged->run_bytes = run_bytes;
     staged->n_chained = staged->n_bins = 1u << digit.bits;
 }
 
@@ -209,7 +209,7 @@ static void scatter_staged(char *out, const uint64_t *starts, gl_items in, gl_di
                            void *local)
 {
     stage staged = {0};
-    open_stage(&staged, digit, local);
+    open_stage(&staged, digit, gl_run_bytes(digit), local);
     for (uint32_t bin = 0; bin < staged.n_bins; bin++)
         open_bin(&staged, bin, out + starts[bin] * in.size, in.size);
     stage_items(&staged, in, digit);
@@ -220,7 +220,7 @@ static uint64_t scatter_chained(gl_chains out, gl_items in, gl_digit digit, uint
                                 void *local)
 {
     stage staged = {.chains = out};
-    open_stage(&staged, digit, local);
+    open_stage(&staged, digit, out.run_bytes, local);
     for (uint32_t bin = 0; bin < staged.n_bins; bin++) {
         open_bin(&staged, bin, out.runs + bin * staged.run_bytes, in.size);
         out.counts[bin] = 0;

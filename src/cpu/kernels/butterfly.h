@@ -110,11 +110,17 @@ typedef struct outputs {
     const uint8_t *slots;
 } outputs;
 
-GL_INLINE void output(outputs out, unsigned k, gl_limbs x, bool canonical)
+typedef enum finish {
+    LAZY,
+    CANONICAL,
+    STREAMED /* canonical too */
+} finish;
+
+GL_INLINE void output(outputs out, unsigned k, gl_limbs x, finish how)
 {
     gl_lanes word = gl_limbs_to_word(x);
-    gl_lanes_store(out.words + out.slots[k] * out.step,
-                   canonical ? gl_lanes_canonical(word) : word);
+    gl_put(out.words + out.slots[k] * out.step, how == LAZY ? word : gl_lanes_canonical(word),
+           how == STREAMED);
 }
 
 /* middle[t] times the 64th root to the power t * turn. */
@@ -127,7 +133,7 @@ GL_INLINE term turned(const gl_limbs *middle, unsigned t, unsigned turn)
 }
 
 /* `turn` is below 8, so inputs 0 and 1 have no turns. */
-GL_INLINE void second_dft(outputs out, const gl_limbs *middle, unsigned turn, bool canonical)
+GL_INLINE void second_dft(outputs out, const gl_limbs *middle, unsigned turn, finish how)
 {
     gl_limbs even[4], odd[4];
     dft4(odd, turned(middle, 1, turn).limbs, turned(middle, 3, turn), turned(middle, 5, turn),
@@ -137,8 +143,8 @@ GL_INLINE void second_dft(outputs out, const gl_limbs *middle, unsigned turn, bo
     GL_UNROLL
     for (unsigned k = 0; k < 4; k++) {
         join_halves(&even[k], &odd[k], k);
-        output(out, k, even[k], canonical);
-        output(out, k + 4, odd[k], canonical);
+        output(out, k, even[k], how);
+        output(out, k + 4, odd[k], how);
     }
 }
 

@@ -58,12 +58,12 @@ GL_STEP void first_half(gl_limbs *middle, const inputs *in, uint32_t log_radix)
 }
 
 GL_INLINE void second_dfts(outputs out, const gl_limbs *middle, uint32_t log_radix,
-                           prefetcher *prefetchers, bool canonical)
+                           prefetcher *prefetchers, finish how)
 {
     if (log_radix < 3) {
         prefetch_due(prefetchers);
         for (unsigned k = 0; k >> log_radix == 0; k++)
-            output(out, k, middle[k], canonical);
+            output(out, k, middle[k], how);
         return;
     }
     const unsigned skipped = (1u << (GL_MAX_LOG_RADIX - log_radix)) - 1;
@@ -72,19 +72,21 @@ GL_INLINE void second_dfts(outputs out, const gl_limbs *middle, uint32_t log_rad
         if (turn & skipped)
             continue;
         prefetch_due(prefetchers);
-        second_dft(out, middle, turn, canonical);
+        second_dft(out, middle, turn, how);
         out.slots += 8;
         middle += 8;
     }
 }
 
 GL_STEP void second_half(const outputs *out, const gl_limbs *middle, uint32_t log_radix,
-                         prefetcher *prefetchers, bool canonical)
+                         prefetcher *prefetchers, finish how)
 {
-    if (canonical)
-        second_dfts(*out, middle, log_radix, prefetchers, true);
+    if (how == LAZY)
+        second_dfts(*out, middle, log_radix, prefetchers, LAZY);
+    else if (how == STREAMED && GL_LANES == GL_LINE_WORDS)
+        second_dfts(*out, middle, log_radix, prefetchers, STREAMED);
     else
-        second_dfts(*out, middle, log_radix, prefetchers, false);
+        second_dfts(*out, middle, log_radix, prefetchers, CANONICAL);
 }
 
 /* The factors of the first pass's butterfly j. */
@@ -112,6 +114,7 @@ void GL_KERNELS(gl_run_passes)(const gl_strip *strip, const gl_passes *passes, g
         uint64_t stride = gl_two_to(log_stride), radix = gl_two_to(log_radix);
         bool is_first = index == 0, is_last = index + 1 == passes->n_passes;
         bool natural = is_last && strip->natural_step != 0;
+        finish how = !is_last || !strip->canonical ? LAZY : strip->streams ? STREAMED : CANONICAL;
         uint64_t count = gl_two_to(passes->log_size - log_radix);
         uint64_t n_dfts = count * gl_divide_up(radix, 8) * passes->n_passes;
         for (unsigned i = 0; i < GL_LOOKAHEADS; i++)
@@ -129,7 +132,7 @@ void GL_KERNELS(gl_run_passes)(const gl_strip *strip, const gl_passes *passes, g
                 out.words = natural ? strip->natural + passes->reversed[block] * strip->natural_step
                                     : packed;
                 first_half(middle, &in, log_radix);
-                second_half(&out, middle, log_radix, prefetchers, is_last && strip->canonical);
+                second_half(&out, middle, log_radix, prefetchers, how);
             }
             twiddles += is_first ? 0 : radix;
         }

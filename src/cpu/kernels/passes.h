@@ -4,6 +4,16 @@
 
 #include "cpu/kernels/ntt_products.h"
 
+#define GL_LINE_WORDS 8u
+
+GL_INLINE void gl_put(uint64_t *words, gl_lanes x, bool streams)
+{
+    if (streams)
+        gl_lanes_stream(words, x);
+    else
+        gl_lanes_store(words, x);
+}
+
 /* Memory that the caller needs next: n_runs runs of n_lines cache lines. Strides count words. */
 typedef struct gl_lookahead {
     const uint64_t *start;
@@ -30,6 +40,7 @@ typedef struct gl_strip {
     uint64_t *natural;
     uint64_t natural_step;
     bool canonical; /* the values are wanted so; otherwise they are lazy */
+    bool streams;   /* `natural` takes canonical lines past the cache, and the caller fences */
 } gl_strip;
 
 /* Multiplies by the factors, transforms from natural to bit-reversed order, and divides by the

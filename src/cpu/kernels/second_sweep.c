@@ -200,7 +200,6 @@ static void write_values(const gl_four_step *job, band at, gl_lanes *scratch)
         for (uint64_t c = 0; c < at.n_columns; c++)
             write_to_column(gl_element(out, 0, at.column + c), at.strips + c * at.apart, job, at,
                             &rows);
-    gl_lanes_stream_fence();
 }
 
 /* `spare` has room for a digest and a state for each of the band's rows. */
@@ -281,7 +280,7 @@ static bool passes_write_values(const gl_four_step *job)
     const gl_coset_job *cosets = job->cosets;
     return cosets->values.rows && cosets->values.row_stride * cosets->value_map.row_step == 1 &&
            !cosets->bit_reversed && !cosets->absorb && !cosets->keep_tile && job->out_scale == 1 &&
-           job->out_ratio == 1 && !streams_column(job, gl_element(&cosets->values, 0, 0));
+           job->out_ratio == 1;
 }
 
 static void transform_strips(const gl_four_step *job, uint64_t index, band at, gl_factors factors)
@@ -295,6 +294,7 @@ static void transform_strips(const gl_four_step *job, uint64_t index, band at, g
             uint64_t row = at.coset * job->cosets->value_map.coset_step + at.k1;
             strip.natural = gl_element(&job->cosets->values, row, at.column + c);
             strip.natural_step = gl_two_to(job->first->log_size);
+            strip.streams = streams_column(job, strip.natural);
         }
         gl_lookahead ahead[] = {work_ahead(job, index, at.column + c), values_ahead(job, at, c)};
         GL_KERNELS(gl_run_passes)(&strip, job->second, factors, ahead);
@@ -331,6 +331,7 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
         if (cosets->values.rows && !passes_write_values(job))
             write_values(job, at, gl_worker_strips(job, worker));
     }
+    gl_lanes_stream_fence();
 }
 
 const gl_four_step_kernels GL_KERNELS(gl_four_step) = {GL_LOG_LANES, GL_STORED_PIECES,

@@ -7,8 +7,6 @@
 #include "cpu/kernels/passes.h"
 #include "math/bits.h"
 
-#define GL_LINE_WORDS 8u
-
 static inline gl_lanes *gl_work_column(const gl_four_step *job, uint64_t column, uint64_t coset)
 {
     const gl_coset_job *cosets = job->cosets;
@@ -19,14 +17,6 @@ static inline gl_lanes *gl_work_column(const gl_four_step *job, uint64_t column,
 static inline gl_lanes *gl_worker_strips(const gl_four_step *job, uint32_t worker)
 {
     return (gl_lanes *)(job->scratch + worker * job->scratch_words);
-}
-
-GL_INLINE void gl_put(uint64_t *words, gl_lanes x, bool streams)
-{
-    if (streams)
-        gl_lanes_stream(words, x);
-    else
-        gl_lanes_store(words, x);
 }
 
 static inline bool gl_starts_a_line(const uint64_t *words)

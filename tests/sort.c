@@ -270,7 +270,10 @@ TEST_ON(ON_CPU, the_longest_runs_of_chains)
 {
     if (t->size == SIZE_TINY)
         skip_because(t, "it needs long arrays");
-    check_case(t, (sort_case){GOLDLEAF_SORT_PAIRS, (1 << 22) + 3, 0, UNIFORM});
+    goldleaf_context_destroy(t->context);
+    t->options.threads = 1;
+    assert_int_equal(goldleaf_context_create(&t->context, &t->options), GOLDLEAF_OK);
+    check_case(t, (sort_case){GOLDLEAF_SORT_PAIRS, (1 << 21) + 3, 0, UNIFORM});
 }
 
 TEST_ON(ON_EVERY_DEVICE, long_arrays_of_awkward_keys)

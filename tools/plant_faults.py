@@ -95,6 +95,8 @@ class Build:
             command, env=os.environ | settings, capture_output=True, text=True, check=False
         )
         started = re.findall(r"^\[ RUN +\] (\S+)", result.stdout, re.MULTILINE)
+        if "no test matches" in result.stderr:
+            raise ValueError(f"no test matches {shlex.join(fault.tests)}")
         if not started:
             raise LookupError(f"no test ran on {fault.target}")
         failed = re.findall(r"^\[  FAILED  \] (\S+)", result.stdout, re.MULTILINE)
@@ -122,6 +124,8 @@ def try_fault(fault: Fault, builds: list[Build], keep: Path | None) -> str:
                     return f"caught by {test} at the {size} size"
         except LookupError as error:
             return f"skipped: {error}"
+        except ValueError as error:
+            return f"STALE: {error}"
     return "SURVIVED"
 
 

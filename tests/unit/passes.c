@@ -41,7 +41,7 @@ static void check_product(fixture *t, uint64_t x, uint64_t w)
 {
     note(t, "%#" PRIx64 " times %#" PRIx64, x, w);
     gl_factor factor;
-    gl_store_factor(&factor, w);
+    GL_KERNELS(gl_fill_factors)(&factor, 1, w, 1);
     gl_stored_twist stored;
     gl_twist_store(&stored, gl_twist_of(gl_lanes_splat(w)));
     const gl_twist twists[] = {gl_twist_load(&stored), gl_twist_splat(&factor)};

@@ -2,8 +2,8 @@
 """Runs goldleaf beside its CPU peers, prints a table and writes build/peers.json.
 
 The Rust peers are built twice for each instruction set, with and without the vectoriser. A
-scouting run finds the fastest build and algorithm for each job; that one then alternates with
-goldleaf, and every output is compared.
+scouting run finds the builds and algorithms that may be fastest for a job. Each then alternates
+with goldleaf, every output is compared, and the lowest ratio counts.
 
 To measure on a machine without cargo: run with --build-only --portable here, copy this script,
 build/peers/bin and libgoldleaf.so, and run there with --portable, --binaries, --library and
@@ -43,7 +43,8 @@ JOBS = [
 # Hashing is nearly all of a Rescue commit at any height, so a short trace finds the same winner.
 RESCUE_COMMIT = re.compile(r"^(commit/\w+/rp(?:64|o|x)/)\d{4,}")
 SCOUTED_RESCUE_ROWS = 512
-# Noise can mislead the scouting, so a quick job races both builds and reports the lower ratio.
+# Noise can mislead the scouting, so all that come this close race. A slow job races one build.
+CLOSE = 1.4
 QUICK_JOB_SECONDS = 3.0
 # A short spell of noise would cover all of five short runs, so they repeat for about this long.
 RACE_SECONDS = 8.0
@@ -119,13 +120,18 @@ def measure(job: str, isa: str, threads: int, arguments: argparse.Namespace) -> 
 
     scouted = RESCUE_COMMIT.sub(rf"\g<1>{SCOUTED_RESCUE_ROWS}", job)
     scouting = ["--repetitions", "1" if scouted.startswith(("commit/", "lde/")) else "3", scouted]
-    finalists = []
+    scouts = []
     for flavour in flavours(isa, threads, arguments.portable):
         results = json_lines([program(arguments.binaries / flavour.name), *settings, *scouting])
-        finalists.append(min((r["peer_seconds"], r["peer"], flavour.name) for r in results))
-    if scouted != job or min(finalists)[0] > QUICK_JOB_SECONDS:
-        finalists = [min(finalists)]
-    affordable = int(RACE_SECONDS / min(finalists)[0]) if scouted == job else 0
+        scouts += [(r["peer_seconds"], r["peer"], flavour.name) for r in results]
+    least, _, best_build = min(scouts)
+    is_quick = scouted == job and least <= QUICK_JOB_SECONDS
+    finalists = [
+        (peer, build)
+        for seconds, peer, build in scouts
+        if seconds <= CLOSE * least and (is_quick or build == best_build)
+    ]
+    affordable = int(RACE_SECONDS / least) if is_quick else 0
     count = max(arguments.repetitions, min(affordable, MOST_REPETITIONS))
     repetitions = ["--repetitions", str(count)]
 
@@ -138,7 +144,7 @@ def measure(job: str, isa: str, threads: int, arguments: argparse.Namespace) -> 
         [result] = json_lines([*command, *settings, *repetitions, "--peer", peer, job])
         return {**result, "peer_build": build.removeprefix("peers-")}
 
-    races = [race(peer, build) for _, peer, build in finalists]
+    races = [race(peer, build) for peer, build in finalists]
     return min(races, key=lambda result: result["peer_seconds"] / result["seconds"])
 
 

@@ -10,6 +10,7 @@
 
 /* Items are read twice, a block at a time: for their digits, and for the bits that vary. */
 #define BLOCK_ITEMS 512
+#define STAGED_BLOCK_ITEMS 2048
 
 /* Items take their places this many at a time, before any is stored. Otherwise each load of a
  * cursor waits for the address of the store before it. */
@@ -23,9 +24,9 @@ GL_INLINE uint64_t digit_of(uint64_t item, gl_digit digit)
     return gl_extract_field(item, gl_digit_mask(digit), digit.shift);
 }
 
-static gl_items block_at(gl_items in, uint64_t first)
+static gl_items block_at(gl_items in, uint64_t first, uint64_t most)
 {
-    return (gl_items){in.data + first * in.size, gl_min(BLOCK_ITEMS, in.count - first), in.size};
+    return (gl_items){in.data + first * in.size, gl_min(most, in.count - first), in.size};
 }
 
 static uint64_t varying_bits(gl_items in, uint64_t model)
@@ -59,7 +60,7 @@ GL_INLINE uint64_t count_sized(uint64_t *counts, gl_items in, gl_digit digit, ui
                 for (unsigned i = 0; i < 2 * TABLES; i++)
                     tables[i % TABLES][digit_of(gl_item_load(in.data, first + i, size), digit)]++;
             }
-            varying |= varying_bits(block_at(in, done), model);
+            varying |= varying_bits(block_at(in, done, BLOCK_ITEMS), model);
         }
         for (uint64_t bin = 0; bin < n_bins; bin++)
             for (unsigned table = 0; table < TABLES; table++)
@@ -226,9 +227,10 @@ static uint64_t scatter_chained(gl_chains out, gl_items in, gl_digit digit, uint
         out.counts[bin] = 0;
     }
     uint64_t varying = 0;
-    for (uint64_t done = 0; done < in.count; done += BLOCK_ITEMS) {
-        stage_items(&staged, block_at(in, done), digit);
-        varying |= varying_bits(block_at(in, done), model);
+    for (uint64_t done = 0; done < in.count; done += STAGED_BLOCK_ITEMS) {
+        gl_items block = block_at(in, done, STAGED_BLOCK_ITEMS);
+        stage_items(&staged, block, digit);
+        varying |= varying_bits(block, model);
     }
     close_stage(&staged, in.size);
     return varying;

@@ -19,9 +19,8 @@ static bool count_report(void *user, double fraction)
 /* On one thread and with the spy's fast clock, every task reports. */
 static void hear_every_task(fixture *t, reports *heard)
 {
-    goldleaf_context_destroy(t->context);
     t->options.threads = 1;
-    assert_int_equal(goldleaf_context_create(&t->context, &t->options), GOLDLEAF_OK);
+    replace_context(t, t->options);
     *heard = (reports){0};
     goldleaf_context_set_progress(t->context, count_report, heard);
     begin_plan((spy_plan){.fast_clock = true});

@@ -270,9 +270,8 @@ TEST_ON(ON_CPU, the_longest_runs_of_chains)
 {
     if (t->size == SIZE_TINY)
         skip_because(t, "it needs long arrays");
-    goldleaf_context_destroy(t->context);
     t->options.threads = 1;
-    assert_int_equal(goldleaf_context_create(&t->context, &t->options), GOLDLEAF_OK);
+    replace_context(t, t->options);
     check_case(t, (sort_case){GOLDLEAF_SORT_PAIRS, (1 << 21) + 3, 0, UNIFORM});
 }
 
@@ -304,8 +303,7 @@ TEST_ON(ON_GPU, any_group_size)
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         goldleaf_context_options options = t->options;
         options.group_size = sizes[i];
-        goldleaf_context_destroy(t->context);
-        expect_ok(t, goldleaf_context_create(&t->context, &options));
+        replace_context(t, options);
         check_case(t, (sort_case){(goldleaf_sort_type)i, by_size(t, 9001, 90001, 90001, 9000001), 0,
                                   UNIFORM});
     }

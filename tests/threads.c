@@ -52,9 +52,8 @@ TEST_ON(ON_CPU, any_number_of_threads)
     const uint32_t counts[] = {16, 2, 5, 64, GOLDLEAF_MAX_THREADS};
     errand_kit kit = make_kit(t, GOLDLEAF_HASH_BLAKE3, by_size(t, 512, 1024, 4096, 1 << 14), 35);
     for (size_t i = 0; i < by_size(t, 1, 1, COUNT_OF(counts), COUNT_OF(counts)); i++) {
-        goldleaf_context_destroy(t->context);
         t->options.threads = counts[i];
-        assert_int_equal(goldleaf_context_create(&t->context, &t->options), GOLDLEAF_OK);
+        replace_context(t, t->options);
         for (const errand *each = errands; each < errands + n_errands; each++) {
             note(t, "%s on %u threads", each->name, counts[i]);
             expect_ok(t, run_errand(each, t->context, &kit));

@@ -8,12 +8,6 @@
 
 #define expect_cuda(call) assert_int_equal(call, cudaSuccess)
 
-static void replace_context(fixture *t, goldleaf_context_options options)
-{
-    goldleaf_context_destroy(t->context);
-    assert_int_equal(goldleaf_context_create(&t->context, &options), GOLDLEAF_OK);
-}
-
 static goldleaf_device last_device(const fixture *t)
 {
     goldleaf_context_info info;

@@ -156,6 +156,12 @@ static bool runs_on(const test_entry *entry, const target *candidate)
     return entry->scope != ON_GPU && !is_superseded(candidate, entry->scope != ON_EVERY_ISA);
 }
 
+void replace_context(fixture *t, goldleaf_context_options options)
+{
+    goldleaf_context_destroy(t->context);
+    assert_int_equal(goldleaf_context_create(&t->context, &options), GOLDLEAF_OK);
+}
+
 static int set_up(void **state)
 {
     run *current = *state;

@@ -80,6 +80,9 @@ uint64_t by_size(const fixture *t, uint64_t tiny, uint64_t quick, uint64_t norma
 /* Describes the current case; printed if the test fails or crashes. */
 void note(fixture *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Destroys t->context, and puts a new one in its place. */
+void replace_context(fixture *t, goldleaf_context_options options);
+
 /* Ends the test, which is reported as skipped. */
 _Noreturn void skip_because(fixture *t, const char *reason);
 

@@ -93,7 +93,8 @@ static void check_square_waves(fixture *t, uint32_t log_size, uint64_t phase, ui
     for (uint64_t i = 0; i < n_words; i++)
         expected[i] = ref_mul(expected[i], scale);
     const gl_lookahead nothing[GL_LOOKAHEADS] = {{0}};
-    const gl_strip whole = {.out = strip, .in = in, .in_step = GL_LANES, .canonical = true};
+    const gl_strip whole = {
+        .out = strip, .in = in, .in_step = GL_LANES, .finish = GL_FINISH_CANONICAL};
     GL_KERNELS(gl_run_passes)
     (&whole, passes, (gl_factors){.shared = factor == 1 ? NULL : factors}, nothing);
     assert_memory_equal(strip, expected, size * sizeof *strip);

@@ -110,17 +110,11 @@ typedef struct outputs {
     const uint8_t *slots;
 } outputs;
 
-typedef enum finish {
-    LAZY,
-    CANONICAL,
-    STREAMED /* canonical too */
-} finish;
-
-GL_INLINE void output(outputs out, unsigned k, gl_limbs x, finish how)
+GL_INLINE void output(outputs out, unsigned k, gl_limbs x, gl_finish how)
 {
     gl_lanes word = gl_limbs_to_word(x);
-    gl_put(out.words + out.slots[k] * out.step, how == LAZY ? word : gl_lanes_canonical(word),
-           how == STREAMED);
+    gl_put(out.words + out.slots[k] * out.step,
+           how == GL_FINISH_LAZY ? word : gl_lanes_canonical(word), how == GL_FINISH_STREAMED);
 }
 
 /* middle[t] times the 64th root to the power t * turn. */
@@ -133,7 +127,7 @@ GL_INLINE term turned(const gl_limbs *middle, unsigned t, unsigned turn)
 }
 
 /* `turn` is below 8, so inputs 0 and 1 have no turns. */
-GL_INLINE void second_dft(outputs out, const gl_limbs *middle, unsigned turn, finish how)
+GL_INLINE void second_dft(outputs out, const gl_limbs *middle, unsigned turn, gl_finish how)
 {
     gl_limbs even[4], odd[4];
     dft4(odd, turned(middle, 1, turn).limbs, turned(middle, 3, turn), turned(middle, 5, turn),

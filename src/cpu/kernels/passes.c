@@ -58,7 +58,7 @@ GL_STEP void first_half(gl_limbs *middle, const inputs *in, uint32_t log_radix)
 }
 
 GL_INLINE void second_dfts(outputs out, const gl_limbs *middle, uint32_t log_radix,
-                           prefetcher *prefetchers, finish how)
+                           prefetcher *prefetchers, gl_finish how)
 {
     if (log_radix < 3) {
         prefetch_due(prefetchers);
@@ -79,14 +79,14 @@ GL_INLINE void second_dfts(outputs out, const gl_limbs *middle, uint32_t log_rad
 }
 
 GL_STEP void second_half(const outputs *out, const gl_limbs *middle, uint32_t log_radix,
-                         prefetcher *prefetchers, finish how)
+                         prefetcher *prefetchers, gl_finish how)
 {
-    if (how == LAZY)
-        second_dfts(*out, middle, log_radix, prefetchers, LAZY);
-    else if (how == STREAMED && GL_LANES == GL_LINE_WORDS)
-        second_dfts(*out, middle, log_radix, prefetchers, STREAMED);
+    if (how == GL_FINISH_LAZY)
+        second_dfts(*out, middle, log_radix, prefetchers, GL_FINISH_LAZY);
+    else if (how == GL_FINISH_STREAMED && GL_LANES == GL_LINE_WORDS)
+        second_dfts(*out, middle, log_radix, prefetchers, GL_FINISH_STREAMED);
     else
-        second_dfts(*out, middle, log_radix, prefetchers, CANONICAL);
+        second_dfts(*out, middle, log_radix, prefetchers, GL_FINISH_CANONICAL);
 }
 
 /* The factors of the first pass's butterfly j. */
@@ -114,7 +114,7 @@ void GL_KERNELS(gl_run_passes)(const gl_strip *strip, const gl_passes *passes, g
         uint64_t stride = gl_two_to(log_stride), radix = gl_two_to(log_radix);
         bool is_first = index == 0, is_last = index + 1 == passes->n_passes;
         bool natural = is_last && strip->natural_step != 0;
-        finish how = !is_last || !strip->canonical ? LAZY : strip->streams ? STREAMED : CANONICAL;
+        gl_finish how = is_last ? strip->finish : GL_FINISH_LAZY;
         uint64_t count = gl_two_to(passes->log_size - log_radix);
         uint64_t n_dfts = count * gl_divide_up(radix, 8) * passes->n_passes;
         for (unsigned i = 0; i < GL_LOOKAHEADS; i++)

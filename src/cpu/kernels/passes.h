@@ -30,6 +30,13 @@ typedef struct gl_factors {
     const gl_stored_twist *twists, *outer;
 } gl_factors;
 
+/* How a pass writes its values. */
+typedef enum gl_finish {
+    GL_FINISH_LAZY,
+    GL_FINISH_CANONICAL,
+    GL_FINISH_STREAMED /* canonical, in whole lines past the cache: the caller fences */
+} gl_finish;
+
 /* The first pass reads vector j at in + j * in_step words, and the passes work in `out`, which may
  * be the input. With a natural_step, the last pass writes value k to natural + k * natural_step
  * instead. */
@@ -39,8 +46,7 @@ typedef struct gl_strip {
     uint64_t in_step;
     uint64_t *natural;
     uint64_t natural_step;
-    bool canonical; /* the values are wanted so; otherwise they are lazy */
-    bool streams;   /* `natural` takes canonical lines past the cache, and the caller fences */
+    gl_finish finish;
 } gl_strip;
 
 /* Multiplies by the factors, transforms from natural to bit-reversed order, and divides by the

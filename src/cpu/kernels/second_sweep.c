@@ -289,12 +289,13 @@ static void transform_strips(const gl_four_step *job, uint64_t index, band at, g
         gl_strip strip = {.out = at.strips + c * at.apart,
                           .in = (uint64_t *)band_work(job, index, at.column + c),
                           .in_step = GL_LANES,
-                          .canonical = true};
+                          .finish = GL_FINISH_CANONICAL};
         if (passes_write_values(job)) {
             uint64_t row = at.coset * job->cosets->value_map.coset_step + at.k1;
             strip.natural = gl_element(&job->cosets->values, row, at.column + c);
             strip.natural_step = gl_two_to(job->first->log_size);
-            strip.streams = streams_column(job, strip.natural);
+            if (streams_column(job, strip.natural))
+                strip.finish = GL_FINISH_STREAMED;
         }
         gl_lookahead ahead[] = {work_ahead(job, index, at.column + c), values_ahead(job, at, c)};
         GL_KERNELS(gl_run_passes)(&strip, job->second, factors, ahead);

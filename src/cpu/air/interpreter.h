@@ -3,6 +3,7 @@
 #ifndef GL_INTERPRETER_H
 #define GL_INTERPRETER_H
 
+#include "cpu/lanes/weight.h"
 #include "cpu/runtime/cpu.h"
 #include "device/air.h"
 
@@ -16,10 +17,12 @@ typedef struct gl_tile {
     /* Columns of this tile and the next, which are fetched little by little. */
     const uint64_t *const *ahead;
     uint32_t n_ahead;
+    const gl_weight *weights; /* the uniforms, if the interpreter `takes_weights` */
 } gl_tile;
 
 typedef struct gl_interpreter {
     void (*run)(const gl_tile *tile);
+    bool takes_weights;
 } gl_interpreter;
 
 GL_DECLARE_KERNELS(gl_interpreter, gl_interpreter);

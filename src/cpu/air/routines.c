@@ -16,6 +16,7 @@ typedef struct plan {
     const gl_routine_job *job;
     const gl_interpreter *interpreter;
     uint64_t task_rows;
+    gl_weight *weights;
     /* A worker's scratch has tiles for the slots and for the columns that wrap around, then the
      * pointers to the operands and to the columns ahead. */
     char *scratch;
@@ -73,7 +74,7 @@ static void run_task(const void *untyped, uint64_t index, uint32_t worker)
         operands[2 * slot] = tiles + slot * GL_TILE_ROWS;
 
     uint64_t first = index * p->task_rows, end = gl_min(first + p->task_rows, p->job->rows);
-    gl_tile tile = {p->job, routine->parts, operands, first, ahead, 0};
+    gl_tile tile = {p->job, routine->parts, operands, first, ahead, 0, p->weights};
     while (tile.part != routine->parts + routine->n_parts) {
         gl_tile next = tile;
         next.first_row += GL_TILE_ROWS;
@@ -136,9 +137,13 @@ static goldleaf_status run(gl_device *device, const gl_routine_job *job)
     uint64_t n_tasks = gl_divide_up(job->rows, p.task_rows);
     uint32_t n_threads = gl_threads_for(cpu, n_tasks, row_nanoseconds * (double)job->rows);
     size_scratch(&p);
-    p.scratch = gl_pool_take(device, n_threads * p.worker_bytes);
+    uint64_t n_weights = p.interpreter->takes_weights ? job->n_uniforms : 0;
+    p.scratch = gl_pool_take(device, n_threads * p.worker_bytes + n_weights * sizeof *p.weights);
     if (!p.scratch)
         return GOLDLEAF_ERROR_MEMORY;
+    p.weights = (gl_weight *)(p.scratch + n_threads * p.worker_bytes);
+    for (uint64_t i = 0; i < n_weights; i++)
+        p.weights[i] = gl_weight_of(job->uniforms[i]);
     goldleaf_status status = gl_parallel_for(cpu, n_threads, n_tasks, run_task, &p);
     gl_pool_give(device, p.scratch);
     return status;

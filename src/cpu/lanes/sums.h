@@ -4,9 +4,9 @@
 #define GL_SUMS_H
 
 #include "cpu/lanes/lanes.h"
+#include "cpu/lanes/weight.h"
 
 #define GL_SUM_TERMS 1024
-#define GL_THIRD_BITS 22
 
 typedef struct gl_thirds {
     gl_lanes parts[3];
@@ -35,6 +35,18 @@ GL_INLINE void gl_sum_add(gl_sum *sum, gl_thirds x, gl_lanes half)
     GL_UNROLL
     for (unsigned i = 0; i < 3; i++)
         sum->parts[i] += gl_lanes_mul32(x.parts[i], half);
+}
+
+/* Adds two terms: x times the weight. In: lazy. */
+GL_INLINE void gl_sum_add_weighted(gl_sum *sum, gl_lanes x, const gl_weight *weight)
+{
+    GL_UNROLL
+    for (unsigned i = 0; i < 2 * 3; i++) {
+        uint64_t third;
+        memcpy(&third, &weight->thirds[i], sizeof third);
+        sum->parts[i % 3] = gl_lanes_pinned_add(
+            sum->parts[i % 3], gl_lanes_mul32(gl_lanes_splat(third), i < 3 ? x : gl_lanes_high(x)));
+    }
 }
 
 /* Out: canonical. */

@@ -17,52 +17,90 @@
 typedef struct strip {
     uint64_t *const *operands;
     const uint64_t *uniforms;
+    const gl_weight *weights;
     uint64_t offset;
     const gl_term *term; /* the next */
 } strip;
 
-/* Without a branch. In: canonical. Out: at most p. */
-GL_INLINE gl_lanes negated_if(gl_lanes x, bool is_negative)
+GL_INLINE gl_lanes load(const uint64_t *words, unsigned way)
 {
-#if defined(GL_ISA_AVX512)
-    return (gl_lanes)_mm512_mask_sub_epi64((__m512i)x, (__mmask8)-is_negative,
-                                           (__m512i)gl_lanes_splat(GL_P), (__m512i)x);
-#else
-    uint64_t sign = -(uint64_t)is_negative;
-    return (x ^ sign) + (sign & (GL_P + 1));
+    gl_lanes x = gl_lanes_load(words + way * GL_LANES);
+#if defined(GL_HAS_MUL52)
+    GL_PIN(x); /* or each product would load it again */
 #endif
+    return x;
 }
 
-/* Adds the terms of one wide kind. */
-GL_INLINE void add_wide(gl_total *totals, strip *s, const gl_instruction *instruction,
-                        gl_term_kind kind)
+GL_INLINE void add_term(gl_total *totals, const strip *s, gl_term_kind kind, gl_shape shape,
+                        bool is_negative)
 {
-    bool is_product = kind <= GL_TERM_SMALL_PRODUCT;
-    for (const gl_term *end = s->term + instruction->counts[kind]; s->term != end; s->term++) {
-        const uint64_t *a = s->operands[s->term->a] + s->offset;
-        const uint64_t *b = is_product ? s->operands[s->term->b] + s->offset : NULL;
-        gl_lanes y = gl_lanes_splat(kind == GL_TERM_SCALED ? s->uniforms[s->term->b] : 0);
-        gl_lanes factor = gl_lanes_splat((uint64_t)abs(s->term->factor));
-        bool is_negative = s->term->factor < 0;
+    const gl_term *term = s->term;
+    const uint64_t *a = s->operands[term->a] + s->offset;
+    const uint64_t *b = kind <= GL_TERM_SMALL_PRODUCT ? s->operands[term->b] + s->offset : NULL;
+    /* Compilers would load the operands before they branch on the factor, and spill the totals. */
+    if (shape != GL_UNIT)
+        __asm__ volatile("" : "+r"(a), "+r"(b));
+    uint64_t size = shape == GL_UNIT ? 1 : (uint64_t)(is_negative ? -term->factor : term->factor);
+    gl_small factor = {shape, is_negative, gl_lanes_splat(size), gl_lanes_splat(gl_log2(size))};
+    gl_lanes uniform = gl_lanes_splat(kind == GL_TERM_SCALED ? s->uniforms[term->b] : 0);
+    GL_EACH_WAY (v) {
+        if (kind <= GL_TERM_SCALED)
+            gl_total_add_product(&totals[v], load(a, v),
+                                 kind == GL_TERM_SCALED ? uniform : load(b, v), factor);
+        else
+            gl_total_add_small(&totals[v], load(a, v), factor);
+    }
+}
+
+/* Adds the terms of a kind that has no factor. */
+GL_INLINE void add_units(gl_total *totals, strip *s, const uint8_t *counts, gl_term_kind kind)
+{
+    for (const gl_term *end = s->term + counts[kind]; s->term != end; s->term++)
+        add_term(totals, s, kind, GL_UNIT, kind == GL_TERM_MINUS_PRODUCT || kind == GL_TERM_MINUS);
+}
+
+GL_INLINE void add_multiples(gl_total *totals, strip *s, const uint8_t *counts, gl_term_kind kind)
+{
+    for (const gl_term *end = s->term + counts[kind]; s->term != end; s->term++) {
+        int32_t factor = s->term->factor;
+        bool is_power = gl_is_power_of_two((uint64_t)abs(factor));
+        if (is_power && factor > 0)
+            add_term(totals, s, kind, GL_POWER_OF_TWO, false);
+        else if (is_power)
+            add_term(totals, s, kind, GL_POWER_OF_TWO, true);
+        else if (factor > 0)
+            add_term(totals, s, kind, GL_ANY_SIZE, false);
+        else
+            add_term(totals, s, kind, GL_ANY_SIZE, true);
+    }
+}
+
+/* Where the multiples of uniforms have sums of their own, these come first, while there are
+ * registers for them. */
+GL_INLINE void start_totals(gl_total *totals, const strip *s, const gl_instruction *instruction)
+{
+    gl_total start = gl_total_of(gl_lanes_splat(s->uniforms[instruction->constant]));
+    GL_EACH_WAY (v)
+        totals[v] = start;
+#if defined(GL_TOTALS_TAKE_SUMS)
+    if (!instruction->counts[GL_TERM_SCALED])
+        return;
+    gl_sum sums[GL_TOTALS_AT_ONCE];
+    GL_EACH_WAY (v)
+        sums[v] = gl_empty_sum();
+    const gl_term *term = s->term + gl_count_terms(instruction, GL_TERM_SCALED);
+    for (const gl_term *end = term + instruction->counts[GL_TERM_SCALED]; term != end; term++) {
+        const uint64_t *a = s->operands[term->a] + s->offset;
         GL_EACH_WAY (v) {
-            gl_lanes x = gl_lanes_load(a + v * GL_LANES);
-            if (kind == GL_TERM_MINUS_PRODUCT)
-                x = GL_P - x;
-            else if (kind == GL_TERM_SMALL_PRODUCT || kind == GL_TERM_SMALL)
-                x = negated_if(x, is_negative);
-            GL_PIN(x);
-            if (is_product) {
-                y = gl_lanes_load(b + v * GL_LANES);
-                GL_PIN(y);
-            }
-            if (kind == GL_TERM_SMALL)
-                gl_total_add_small(&totals[v], x, factor);
-            else if (kind == GL_TERM_SMALL_PRODUCT)
-                gl_total_add_small_product(&totals[v], x, y, factor);
-            else
-                gl_total_add_product(&totals[v], x, y);
+            const gl_weight *weight = &s->weights[term->b];
+            if (GL_TOTALS_AT_ONCE < 8)
+                __asm__ volatile("" : "+r"(weight)); /* six more registers would spill the sums */
+            gl_sum_add_weighted(&sums[v], load(a, v), weight);
         }
     }
+    GL_EACH_WAY (v)
+        gl_total_add_sum(&totals[v], sums[v]);
+#endif
 }
 
 GL_INLINE void add_plain(gl_lanes *results, strip *s, uint32_t count, bool is_negated)
@@ -76,24 +114,41 @@ GL_INLINE void add_plain(gl_lanes *results, strip *s, uint32_t count, bool is_ne
     }
 }
 
+GL_INLINE void compute_wide(gl_lanes *results, strip *s, const gl_instruction *instruction)
+{
+    const uint8_t *counts = instruction->counts;
+    gl_total totals[GL_TOTALS_AT_ONCE];
+    start_totals(totals, s, instruction);
+    add_units(totals, s, counts, GL_TERM_PRODUCT);
+    add_units(totals, s, counts, GL_TERM_MINUS_PRODUCT);
+    add_multiples(totals, s, counts, GL_TERM_SMALL_PRODUCT);
+#if defined(GL_TOTALS_TAKE_SUMS)
+    s->term += counts[GL_TERM_SCALED];
+#else
+    add_units(totals, s, counts, GL_TERM_SCALED);
+#endif
+    add_multiples(totals, s, counts, GL_TERM_SMALL);
+#if defined(GL_TOTALS_TAKE_PLAIN_TERMS)
+    add_units(totals, s, counts, GL_TERM_PLUS);
+    add_units(totals, s, counts, GL_TERM_MINUS);
+#endif
+    GL_EACH_WAY (v)
+        results[v] = gl_total_reduce(totals[v]);
+#if !defined(GL_TOTALS_TAKE_PLAIN_TERMS)
+    add_plain(results, s, counts[GL_TERM_PLUS], false);
+    add_plain(results, s, counts[GL_TERM_MINUS], true);
+#endif
+}
+
 GL_INLINE void compute(gl_lanes *results, strip *s, const gl_instruction *instruction)
 {
     const uint8_t *counts = instruction->counts;
     uint32_t n_plus = counts[GL_TERM_PLUS];
     if (memcmp(counts, (uint8_t[GL_TERM_PLUS]){0}, GL_TERM_PLUS) != 0) {
-        gl_total totals[GL_TOTALS_AT_ONCE],
-            start = gl_total_of(gl_lanes_splat(s->uniforms[instruction->constant]));
-        GL_EACH_WAY (v)
-            totals[v] = start;
-        add_wide(totals, s, instruction, GL_TERM_PRODUCT);
-        add_wide(totals, s, instruction, GL_TERM_MINUS_PRODUCT);
-        add_wide(totals, s, instruction, GL_TERM_SMALL_PRODUCT);
-        add_wide(totals, s, instruction, GL_TERM_SCALED);
-        add_wide(totals, s, instruction, GL_TERM_SMALL);
-
-        GL_EACH_WAY (v)
-            results[v] = gl_total_reduce(totals[v]);
-    } else if (!instruction->constant && n_plus) {
+        compute_wide(results, s, instruction);
+        return;
+    }
+    if (!instruction->constant && n_plus) {
         const uint64_t *a = s->operands[s->term++->a] + s->offset;
         n_plus--;
         GL_EACH_WAY (v)
@@ -140,7 +195,7 @@ static void run(const gl_tile *tile)
     const gl_instruction *instruction = routine->instructions + tile->part->first_instruction;
     const gl_instruction *end = instruction + tile->part->n_instructions;
     uint64_t rows = gl_min(GL_TILE_ROWS, tile->job->rows);
-    strip s = {tile->operands, tile->job->uniforms, 0, routine->terms + tile->part->first_term};
+    strip s = {tile->operands, tile->job->uniforms, tile->weights, 0, routine->terms + tile->part->first_term};
     /* The columns ahead keep pace with the terms. */
     const gl_term *first_term = s.term;
     uint64_t n_fetched = 0,
@@ -166,4 +221,8 @@ static void run(const gl_tile *tile)
     }
 }
 
-const gl_interpreter GL_KERNELS(gl_interpreter) = {run};
+#if defined(GL_TOTALS_TAKE_SUMS)
+const gl_interpreter GL_KERNELS(gl_interpreter) = {run, .takes_weights = true};
+#else
+const gl_interpreter GL_KERNELS(gl_interpreter) = {run, .takes_weights = false};
+#endif

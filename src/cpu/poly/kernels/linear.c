@@ -31,35 +31,9 @@ GL_INLINE void store_spaced(uint64_t *words, uint64_t stride, uint64_t count, gl
         words[lane * stride] = packed[lane];
 }
 
-/* The thirds of a weight w, and of w * 2^32, which the two halves of a word take. */
-typedef struct split_weight {
-    uint64_t thirds[2][3];
-} split_weight;
-
-static split_weight split(uint64_t weight)
-{
-    split_weight result;
-    for (unsigned half = 0; half < 2; half++, weight = gl_mul(weight, gl_two_to(32)))
-        for (unsigned i = 0; i < 3; i++)
-            result.thirds[half][i] = (weight >> GL_THIRD_BITS * i) % gl_two_to(GL_THIRD_BITS);
-    return result;
-}
-
-GL_INLINE void add_weighted(gl_sum *sum, gl_lanes x, const split_weight *weight)
-{
-    GL_UNROLL
-    for (unsigned half = 0; half < 2; half++) {
-        const uint64_t *thirds = weight->thirds[half];
-        gl_sum_add(sum,
-                   (gl_thirds){{gl_lanes_splat(thirds[0]), gl_lanes_splat(thirds[1]),
-                                gl_lanes_splat(thirds[2])}},
-                   half ? gl_lanes_high(x) : x);
-    }
-}
-
 /* `count` rows from `row` on, of up to STREAMS columns, into one column or two. */
 GL_INLINE void combine_vector(const goldleaf_matrix *out, const goldleaf_matrix *in,
-                              const split_weight *weights, bool adds, uint64_t row, uint64_t count,
+                              const gl_weight *weights, bool adds, uint64_t row, uint64_t count,
                               uint64_t in_stride)
 {
     gl_sum sums[2] = {gl_empty_sum(), gl_empty_sum()};
@@ -71,8 +45,8 @@ GL_INLINE void combine_vector(const goldleaf_matrix *out, const goldleaf_matrix 
     for (uint64_t c = 0; c < in->columns; c++, words += in->column_stride) {
         __builtin_prefetch((const char *)((uintptr_t)words + ahead * sizeof *words));
         gl_lanes x = load_spaced(words, in_stride, count);
-        add_weighted(&sums[0], x, &weights[2 * c]);
-        add_weighted(&sums[1], x, &weights[2 * c + 1]);
+        gl_sum_add_weighted(&sums[0], x, &weights[2 * c]);
+        gl_sum_add_weighted(&sums[1], x, &weights[2 * c + 1]);
     }
     GL_UNROLL
     for (unsigned k = 0; k < 2; k++) {
@@ -94,9 +68,9 @@ static void combine(goldleaf_matrix out, goldleaf_matrix in, const uint64_t *wei
         for (uint64_t k = 0; k < out.columns; k += 2) {
             const goldleaf_matrix pair =
                 goldleaf_matrix_columns(out, k, gl_min(2, out.columns - k));
-            split_weight splits[2 * STREAMS];
+            gl_weight splits[2 * STREAMS];
             for (uint64_t i = 0; i < 2 * some.columns; i++)
-                splits[i] = split(weights[(first + i / 2) * out.columns + k + i % pair.columns]);
+                splits[i] = gl_weight_of(weights[(first + i / 2) * out.columns + k + i % pair.columns]);
             uint64_t row = 0;
             for (; in.row_stride == 1 && row + GL_LANES <= in.rows; row += GL_LANES)
                 combine_vector(&pair, &some, splits, adds, row, GL_LANES, 1);

@@ -30,20 +30,35 @@ static uint64_t list_rows(const search *work, uint64_t first, uint64_t count)
     return n_found;
 }
 
+/* The longest run of columns from `first` on that a stride describes. */
+static goldleaf_matrix evenly_spaced(goldleaf_matrix view, uint64_t first)
+{
+    view = goldleaf_matrix_columns(view, first, view.columns - first);
+    if (!view.column_data)
+        return view;
+    uint64_t *const *tops = view.column_data, count = 1;
+    uintptr_t apart = view.columns > 1 ? (uintptr_t)tops[1] - (uintptr_t)tops[0] : 0;
+    while (count < view.columns && (intptr_t)apart > 0 &&
+           (uintptr_t)tops[count] - (uintptr_t)tops[count - 1] == apart)
+        count++;
+    goldleaf_matrix run = gl_column_major(tops[0], view.rows, count);
+    run.column_stride = apart / WORD;
+    return run;
+}
+
 /* Copies the listed rows of a view whose row stride is 1, to the output from `column` on. */
 static goldleaf_status pick_rows(const search *work, uint64_t n_listed, goldleaf_matrix view,
                                  uint64_t column)
 {
     gl_device *device = work->batch->resident.scope->device;
-    if (n_listed > 0 && !view.column_data)
-        GL_TRY(device->backend->gather(device, work->gathered, view.data, work->offsets, n_listed,
-                                       view.columns, view.column_stride));
-    for (uint64_t i = 0; i < n_listed; i++) {
-        uint64_t *to = work->out + work->slots[i] * work->batch->levels.row_words + column;
-        if (!view.column_data)
-            memcpy(to, work->gathered + i * view.columns, view.columns * WORD);
-        for (uint64_t c = 0; view.column_data && c < view.columns; c++)
-            to[c] = view.column_data[c][work->offsets[i]];
+    goldleaf_matrix run;
+    for (uint64_t first = 0; n_listed > 0 && first < view.columns; first += run.columns) {
+        run = evenly_spaced(view, first);
+        GL_TRY(device->backend->gather(device, work->gathered, run.data, work->offsets, n_listed,
+                                       run.columns, run.column_stride));
+        for (uint64_t i = 0; i < n_listed; i++)
+            memcpy(work->out + work->slots[i] * work->batch->levels.row_words + column + first,
+                   work->gathered + i * run.columns, run.columns * WORD);
     }
     return GOLDLEAF_OK;
 }

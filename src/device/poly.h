@@ -11,6 +11,8 @@ extern "C" {
 #endif
 
 #define GL_MAX_COSETS 64
+/* About the share of a CPU's caches that each thread has, for its part of a tile. */
+#define GL_THREAD_CACHE_BYTES (UINT64_C(1) << 20)
 
 /* goldleaf_ntt(), resolved. `out` is disjoint from `in`, or the same words. */
 typedef struct gl_ntt_job {
@@ -40,6 +42,7 @@ typedef struct gl_coset_job {
      * and plain, at position tile_position(i). */
     uint64_t *tile;
     uint64_t tile_cosets;
+    uint64_t tile_columns; /* 0 for all. Fewer do on a CPU, if only `values` are wanted */
     bool keep_tile;
 
     goldleaf_matrix values; /* wanted if it has rows; on a CPU, may overwrite the coefficients */

@@ -179,17 +179,19 @@ static goldleaf_status aim(gl_extender *self, goldleaf_matrix *values, const gl_
 
 /* Sets values->columns to how many it took, which is at most as many as before. */
 static goldleaf_status extend_group(gl_extender *self, goldleaf_matrix *values,
-                                    const gl_piece *piece, uint64_t first_column)
+                                    const gl_piece *piece, uint64_t first_column,
+                                    double share_of_a_column)
 {
     goldleaf_polynomials *of = self->polynomials;
     gl_device *device = gl_device_of(of);
     uint64_t rows = gl_rows_of(of);
     goldleaf_matrix coefficients;
-    double share = gl_split_step(device->call);
-    GL_TRY(supply(self, &coefficients, first_column, gl_min(values->columns, self->job.columns)));
+    gl_next_step(device->call, 0);
+    GL_TRY(supply(self, &coefficients, first_column,
+                  gl_job_columns(of, self->job.columns, values->columns)));
     values->columns = coefficients.columns;
     self->overwrote_input |= values->column_data != NULL;
-    gl_next_step(device->call, share);
+    gl_next_step(device->call, share_of_a_column * (double)values->columns);
     device->backend->enter_phase(device, GL_PHASE_EXTEND);
     gl_coset_job job = {.n_cosets = rows < GL_BLOCK_ROWS ? 1 : (uint32_t)piece->n_slots,
                         .spread_words = self->cosets.rows * self->cosets.columns};
@@ -198,7 +200,7 @@ static goldleaf_status extend_group(gl_extender *self, goldleaf_matrix *values,
         for (uint32_t k = 0; k < job.n_cosets; k++)
             job.shifts[k] = gl_slot_shift(of, self->domain, piece->first_slot + left + k);
         job.values = left ? gl_some_rows(*values, left * rows, 1, rows) : *values;
-        GL_TRY(gl_evaluate_job(of, &job, coefficients));
+        GL_TRY(gl_evaluate_job(of, &job, coefficients, self->job.columns));
     }
     return GOLDLEAF_OK;
 }
@@ -217,8 +219,7 @@ goldleaf_status gl_extend_piece(gl_extender *self, goldleaf_matrix *values, cons
     double share = gl_split_step(call) / (double)piece->columns;
     for (uint64_t done = 0; done < piece->columns && !self->is_kept;) {
         goldleaf_matrix group = goldleaf_matrix_columns(*values, done, piece->columns - done);
-        gl_next_step(call, share * (double)gl_min(group.columns, self->job.columns));
-        GL_TRY(extend_group(self, &group, piece, piece->first_column + done));
+        GL_TRY(extend_group(self, &group, piece, piece->first_column + done, share));
         done += group.columns;
     }
     return GOLDLEAF_OK;

@@ -6,8 +6,6 @@
 
 #define WORD sizeof(uint64_t)
 #define LINE_WORDS 8
-/* For each thread of a CPU, a job's tile stays within about its share of the caches. */
-#define THREAD_TILE_BYTES (UINT64_C(1) << 20)
 
 uint64_t gl_column_stride(const gl_device *device, uint64_t rows)
 {
@@ -78,7 +76,7 @@ gl_job_size gl_size_job(const goldleaf_polynomials *self, uint64_t n_cosets,
                             .uploads = uploads,
                             .uploads_rows = uploads && self->input.column_stride == 1};
     gl_job_size size = device->poly->best_job_size(device, &workload);
-    uint64_t tile_bytes = THREAD_TILE_BYTES * self->resident.scope->context->options.threads;
+    uint64_t tile_bytes = GL_THREAD_CACHE_BYTES * self->resident.scope->context->options.threads;
     for (;;) {
         uint64_t coset_bytes = size.columns * WORD << self->log_rows;
         /* The tile, the values, the coefficients, and the back end's own. */
@@ -208,7 +206,7 @@ goldleaf_status gl_hold_coefficients(goldleaf_polynomials *self)
 }
 
 goldleaf_status gl_evaluate_job(const goldleaf_polynomials *self, gl_coset_job *job,
-                                goldleaf_matrix coefficients)
+                                goldleaf_matrix coefficients, uint64_t tile_columns)
 {
     gl_device *device = gl_device_of(self);
     job->coefficients = coefficients.data;
@@ -218,7 +216,8 @@ goldleaf_status gl_evaluate_job(const goldleaf_polynomials *self, gl_coset_job *
     job->root = goldleaf_field_root(self->convention, self->log_rows);
     job->value_map = (gl_row_map){1, gl_rows_of(self), false};
     job->tile_cosets = job->n_cosets;
-    job->tile = gl_pool_take(device, job->n_cosets * job->columns * WORD << self->log_rows);
+    job->tile_columns = gl_min(tile_columns, job->columns);
+    job->tile = gl_pool_take(device, job->n_cosets * job->tile_columns * WORD << self->log_rows);
     goldleaf_status status =
         job->tile ? device->poly->evaluate(device, job) : GOLDLEAF_ERROR_MEMORY;
     gl_pool_give(device, job->tile);
@@ -233,10 +232,11 @@ static goldleaf_status evaluate_in_groups(goldleaf_polynomials *self, gl_window 
     double share = gl_split_step(call) / (double)out.columns;
     gl_coset_job job = {.n_cosets = 1, .shifts = {shift}, .spread_words = out.rows * out.columns};
     for (uint64_t done = 0; done < out.columns; done += window->view.columns) {
-        GL_TRY(gl_move_window(self, window, first + done, gl_min(step, out.columns - done)));
+        GL_TRY(gl_move_window(self, window, first + done,
+                              gl_job_columns(self, step, out.columns - done)));
         job.values = goldleaf_matrix_columns(out, done, window->view.columns);
         gl_next_step(call, share * (double)window->view.columns);
-        GL_TRY(gl_evaluate_job(self, &job, window->view));
+        GL_TRY(gl_evaluate_job(self, &job, window->view, step));
     }
     return GOLDLEAF_OK;
 }

@@ -72,9 +72,17 @@ typedef struct gl_window {
 goldleaf_status gl_move_window(goldleaf_polynomials *self, gl_window *window, uint64_t first,
                                uint64_t most);
 
+/* How many of `columns` one job takes. A CPU passes any number through its tile, and shares them
+ * among its threads the better for knowing them all. */
+static inline uint64_t gl_job_columns(const goldleaf_polynomials *self, uint64_t tile_columns,
+                                      uint64_t columns)
+{
+    return gl_device_of(self)->is_gpu ? gl_min(tile_columns, columns) : columns;
+}
+
 /* Runs a job that has its shifts and outputs, for these coefficients, in a tile of its own. */
 goldleaf_status gl_evaluate_job(const goldleaf_polynomials *self, gl_coset_job *job,
-                                goldleaf_matrix coefficients);
+                                goldleaf_matrix coefficients, uint64_t tile_columns);
 
 /* The rows of `all` that hold the coefficients of a polynomial of so many rows, once lifted. */
 static inline goldleaf_matrix gl_lifted(goldleaf_matrix all, uint64_t rows)

@@ -4,7 +4,7 @@
 
 /* A task takes at most about this long, and a job has this many for each thread if it can. */
 #define TASK_NANOSECONDS 100000
-#define TASKS_PER_THREAD 4
+#define TASKS_PER_THREAD 8
 
 /* Roughly what one permutation or compression takes, on a core like Zen 4. */
 typedef struct cost {

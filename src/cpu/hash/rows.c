@@ -7,6 +7,8 @@
 /* Digests that wait on the stack for their places. */
 #define WAITING_DIGESTS 512
 #define LONG_RUN_ROWS 256
+#define RUN_NANOSECONDS 700 /* for the run of one column */
+#define LEAST_TASKS_PER_THREAD 4
 /* With more columns than this, long runs of each column matter more than runs of digests. */
 #define MOST_COLUMNS_FOR_FOUR_STRANDS 8
 /* So many digests would not stay in the caches until they are read. */
@@ -91,10 +93,11 @@ static goldleaf_status absorb_at_once(gl_cpu *cpu, goldleaf_digest *out, goldlea
     uint64_t rows = in.rows / job.n_strands;
     job.tasks = gl_split_hashes(cpu, hash, rows, row_nanoseconds * job.n_strands);
     if (in.row_stride == 1) {
-        /* Short runs of many columns come slowly from memory. */
-        uint64_t longest =
-            gl_min(SLICE_NANOSECONDS / row_nanoseconds, rows / job.tasks.n_threads / 2);
-        uint64_t run = gl_min(longest, LONG_RUN_ROWS) / GL_BLOCK_ROWS * GL_BLOCK_ROWS;
+        /* Short runs of many columns come slowly from memory, which only a fast hash notices. */
+        uint64_t longest = gl_min(SLICE_NANOSECONDS / row_nanoseconds,
+                                  rows / job.tasks.n_threads / LEAST_TASKS_PER_THREAD);
+        uint64_t wanted = gl_min(RUN_NANOSECONDS * in.columns / row_nanoseconds, LONG_RUN_ROWS);
+        uint64_t run = gl_min(longest, wanted) / GL_BLOCK_ROWS * GL_BLOCK_ROWS;
         job.tasks.per_task = gl_max(job.tasks.per_task, run);
         job.tasks.n_tasks = gl_divide_up(rows, job.tasks.per_task);
     }

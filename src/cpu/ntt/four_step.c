@@ -12,12 +12,13 @@
 /* About what stays in a core's own cache, and in the shared one, from one sweep to the next. */
 #define NEAR_CACHE_BYTES (UINT64_C(256) << 10)
 #define CACHE_BYTES (UINT64_C(8) << 20)
-#define THREAD_CACHE_BYTES (UINT64_C(1) << 20)
 /* A group of columns is as wide as these allow, since whole rows move fastest. */
 #define GROUP_COLUMNS UINT64_C(128)
 #define GROUP_BYTES (UINT64_C(512) << 20)
 /* A task hashes a whole group of a band, and cannot be cancelled. */
 #define MOST_HASHED_COLUMNS UINT64_C(2048)
+/* Threads run at different speeds, and with fewer tasks each they wait long for the slowest. */
+#define TASKS_PER_THREAD 8
 
 typedef struct split {
     const gl_four_step_kernels *kernels;
@@ -33,7 +34,8 @@ static const gl_four_step_kernels *vector_kernels(const gl_cpu *cpu)
     return GL_SELECT_KERNELS(cpu->isa, gl_four_step);
 }
 
-static split split_rows(const gl_cpu *cpu, uint32_t log_rows)
+/* A band gives up to n_parts tasks. A tile that is kept has the order of one part. */
+static split split_rows(const gl_cpu *cpu, uint32_t log_rows, uint64_t n_parts)
 {
     /* A band has at least GL_BLOCK_ROWS rows, which also leaves n1 and n2 a vector each. short.h
      * takes fewer, in the order and within the memory of this split. */
@@ -45,8 +47,8 @@ static split split_rows(const gl_cpu *cpu, uint32_t log_rows)
     uint32_t log_n2 = log_rows <= 12   ? (uint32_t)gl_min(6, log_rows - 3)
                       : log_rows <= 17 ? log_rows - 6
                                        : (log_rows + 1) / 2;
-    /* Narrower bands, until every thread has one. */
-    while (log_n2 > 4 && gl_two_to(log_rows - log_n2 - kernels->log_lanes) < cpu->threads)
+    /* Narrower bands, until every thread has a task. */
+    while (log_n2 > 4 && n_parts << (log_rows - log_n2 - kernels->log_lanes) < cpu->threads)
         log_n2--;
     log_n2 = (uint32_t)gl_max(log_n2, gl_log2(GL_BLOCK_ROWS) - kernels->log_lanes);
     return (split){kernels, log_rows - log_n2, log_n2};
@@ -54,7 +56,7 @@ static split split_rows(const gl_cpu *cpu, uint32_t log_rows)
 
 uint64_t gl_cpu_tile_position(const gl_device *device, uint32_t log_rows, uint64_t point)
 {
-    split sizes = split_rows((const gl_cpu *)device, log_rows);
+    split sizes = split_rows((const gl_cpu *)device, log_rows, 1);
     uint32_t log_lanes = sizes.kernels->log_lanes;
     uint64_t k1 = point % gl_two_to(sizes.log_n1), lane = k1 % gl_two_to(log_lanes);
     return ((k1 - lane) << sizes.log_n2) +
@@ -97,7 +99,18 @@ static uint64_t budgeted_room(split sizes)
     return gl_max(gl_two_to(sizes.log_n1 + sizes.log_n2), CACHE_BYTES / WORD);
 }
 
-static void shape_patches(gl_four_step *job, split sizes)
+static uint64_t tile_columns(const gl_coset_job *cosets)
+{
+    return cosets->tile_columns ? gl_min(cosets->tile_columns, cosets->columns) : cosets->columns;
+}
+
+/* Rows are hashed from left to right, so their bands stay whole. */
+static uint64_t most_parts(const gl_coset_job *cosets)
+{
+    return cosets->absorb || cosets->keep_tile ? 1 : gl_max(tile_columns(cosets) / GL_STRIPS, 1);
+}
+
+static void shape_tasks(gl_four_step *job, split sizes)
 {
     bool by_rows = job->in.column_stride == 1 && job->in.row_stride > 1;
     job->patch_columns = by_rows ? gl_min(GL_STRIPS, job->in.columns) : 1;
@@ -105,24 +118,54 @@ static void shape_patches(gl_four_step *job, split sizes)
                                 gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes));
     job->n_patches = gl_divide_up(job->in.columns, job->patch_columns) *
                      (gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes) / job->patch_vectors);
+
+    job->n_bands = n_bands(sizes, job->cosets->n_cosets);
+    uint64_t wanted = job->n_threads > 1 ? TASKS_PER_THREAD * (uint64_t)job->n_threads : 1;
+    uint64_t n_parts = gl_min(gl_divide_up(wanted, job->n_bands), most_parts(job->cosets));
+    job->band_columns = gl_round_up(gl_divide_up(job->in.columns, n_parts), GL_STRIPS);
+    job->n_band_tasks = job->n_bands * gl_divide_up(job->in.columns, job->band_columns);
+}
+
+/* A job for some of the columns of another. */
+typedef struct group {
+    gl_four_step job;
+    gl_coset_job cosets;
+} group;
+
+static void take_group(group *self, const gl_four_step *whole, uint64_t first, uint64_t most)
+{
+    self->job = *whole;
+    self->cosets = *whole->cosets;
+    self->job.cosets = &self->cosets;
+    self->cosets.columns = gl_min(most, whole->in.columns - first);
+    self->cosets.values = goldleaf_matrix_columns(self->cosets.values, first, self->cosets.columns);
+    self->job.in = goldleaf_matrix_columns(whole->in, first, self->cosets.columns);
 }
 
 /* `first_part` is the first sweep's part of the time. */
-static goldleaf_status sweep(gl_cpu *cpu, gl_four_step *job, split sizes, uint32_t n_threads,
-                             double first_part)
+static goldleaf_status sweep_groups(gl_cpu *cpu, const gl_four_step *whole, split sizes,
+                                    double first_part)
 {
     gl_call *call = cpu->device.call;
-    double share = gl_split_step(call);
-    job->n_threads = n_threads;
-    job->n_bands = n_bands(sizes, job->cosets->n_cosets);
-    gl_next_step(call, share * first_part);
-    GL_TRY(gl_parallel_for(cpu, n_threads, job->n_patches, sizes.kernels->first_sweep, job));
-    gl_next_step(call, share * (1 - first_part));
-    GL_TRY(gl_parallel_for(cpu, n_threads, job->n_bands, sizes.kernels->second_sweep, job));
+    const uint32_t n_threads = whole->n_threads;
+    double share_of_a_column = gl_split_step(call) / (double)whole->in.columns;
+    group some;
+    for (uint64_t first = 0; first < whole->in.columns; first += some.cosets.columns) {
+        take_group(&some, whole, first, tile_columns(whole->cosets));
+        gl_four_step *job = &some.job;
+        shape_tasks(job, sizes);
+        double share = share_of_a_column * (double)job->in.columns;
+        gl_next_step(call, share * first_part);
+        GL_TRY(gl_parallel_for(cpu, n_threads, job->n_patches, sizes.kernels->first_sweep, job));
+        gl_next_step(call, share * (1 - first_part));
+        GL_TRY(
+            gl_parallel_for(cpu, n_threads, job->n_band_tasks, sizes.kernels->second_sweep, job));
+    }
 
     double hashing = 0;
     for (uint32_t worker = 0; worker < n_threads; worker++)
-        hashing += job->seconds[worker][0] / (double)gl_min(n_threads, job->n_bands);
+        hashing += whole->seconds[worker][0];
+    hashing /= (double)gl_min(n_threads, n_bands(sizes, whole->cosets->n_cosets));
     call->timings.hash += hashing;
     cpu->phase_start += hashing;
     return GOLDLEAF_OK;
@@ -136,14 +179,14 @@ typedef struct solo_job {
     uint64_t columns; /* of a task; 0 if the threads must share */
 } solo_job;
 
-static solo_job plan_solos(const gl_four_step *job, split sizes, uint32_t n_threads)
+static solo_job plan_solos(const gl_four_step *job, split sizes)
 {
     const gl_coset_job *cosets = job->cosets;
-    uint64_t fitting = THREAD_CACHE_BYTES / WORD / cosets->tile_cosets >> cosets->log_rows;
-    bool suits = n_threads > 1 && !cosets->absorb && !cosets->keep_tile &&
-                 cosets->values.row_stride == 1 && fitting >= GL_BLOCK_COLUMNS &&
-                 cosets->columns >= (uint64_t)n_threads * GL_BLOCK_COLUMNS;
-    uint64_t blocks = gl_min(fitting, cosets->columns / n_threads) / 2 / GL_BLOCK_COLUMNS;
+    uint64_t fitting = GL_THREAD_CACHE_BYTES / WORD / cosets->tile_cosets >> cosets->log_rows;
+    uint64_t columns = gl_min(fitting, tile_columns(cosets) / job->n_threads);
+    bool suits = job->n_threads > 1 && !cosets->absorb && !cosets->keep_tile &&
+                 cosets->values.row_stride == 1 && columns >= GL_BLOCK_COLUMNS;
+    uint64_t blocks = columns / 2 / GL_BLOCK_COLUMNS;
     /* One block of each row would share its cache lines with two other threads. */
     suits = suits && (job->in.row_stride == 1 || blocks > 1);
     return (solo_job){job, sizes, suits ? gl_max(blocks, 1) * GL_BLOCK_COLUMNS : 0};
@@ -152,29 +195,24 @@ static solo_job plan_solos(const gl_four_step *job, split sizes, uint32_t n_thre
 static void solo_task(const void *untyped, uint64_t index, uint32_t worker)
 {
     const solo_job *solo = untyped;
-    gl_four_step job = *solo->whole;
-    gl_coset_job cosets = *job.cosets;
-    uint64_t first = index * solo->columns;
-    cosets.columns = gl_min(solo->columns, cosets.columns - first);
-    cosets.values = goldleaf_matrix_columns(cosets.values, first, cosets.columns);
-    cosets.tile += worker * solo->columns * cosets.tile_cosets << cosets.log_rows;
-    job.cosets = &cosets;
-    job.in = goldleaf_matrix_columns(job.in, first, cosets.columns);
-    job.streams_work = false;
-    job.n_threads = 1;
-    job.n_bands = n_bands(solo->sizes, cosets.n_cosets);
-    shape_patches(&job, solo->sizes);
-    for (uint64_t patch = 0; patch < job.n_patches; patch++)
-        solo->sizes.kernels->first_sweep(&job, patch, worker);
-    for (uint64_t band = 0; band < job.n_bands; band++)
-        solo->sizes.kernels->second_sweep(&job, band, worker);
+    group own;
+    take_group(&own, solo->whole, index * solo->columns, solo->columns);
+    own.cosets.tile += worker * solo->columns * own.cosets.tile_cosets << own.cosets.log_rows;
+    own.job.streams_work = false;
+    own.job.n_threads = 1;
+    shape_tasks(&own.job, solo->sizes);
+    for (uint64_t patch = 0; patch < own.job.n_patches; patch++)
+        solo->sizes.kernels->first_sweep(&own.job, patch, worker);
+    for (uint64_t band = 0; band < own.job.n_band_tasks; band++)
+        solo->sizes.kernels->second_sweep(&own.job, band, worker);
 }
 
 /* Completes a job that has its inputs, its scales and its `cosets`, and runs it. */
 static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
 {
     const gl_coset_job *cosets = job.cosets;
-    split sizes = split_rows(cpu, cosets->log_rows);
+    const uint64_t columns = tile_columns(cosets);
+    split sizes = split_rows(cpu, cosets->log_rows, most_parts(cosets));
     uint64_t n1 = gl_two_to(sizes.log_n1), n2 = gl_two_to(sizes.log_n2);
     job.cpu = cpu;
     gl_factor_filler fill_factors = sizes.kernels->fill_factors;
@@ -183,25 +221,23 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     if (!job.first || !job.second)
         return GOLDLEAF_ERROR_MEMORY;
     job.scale = gl_mul(job.scale, gl_mul(job.first->divisor, job.second->divisor));
-    shape_patches(&job, sizes);
-    uint64_t work_bytes = cosets->n_cosets * cosets->columns * WORD << cosets->log_rows;
+    uint64_t work_bytes = cosets->n_cosets * columns * WORD << cosets->log_rows;
     job.prefetches = work_bytes > NEAR_CACHE_BYTES;
     job.streams_work = work_bytes > CACHE_BYTES / 4 || (cosets->keep_tile && job.prefetches);
     job.streams_values =
         gl_max(cosets->values.rows * cosets->values.columns, cosets->spread_words) * WORD >=
         CACHE_BYTES;
 
-    double row_nanoseconds =
-        NANOSECONDS_PER_LEVEL * (cosets->log_rows + 4) * (double)cosets->columns;
+    double row_nanoseconds = NANOSECONDS_PER_LEVEL * (cosets->log_rows + 4) * (double)columns;
     double sweep_nanoseconds = row_nanoseconds / 2;
     if (cosets->absorb)
         row_nanoseconds += gl_cpu_hash_nanoseconds(&cpu->device, cosets->absorb->options.hash) *
                            (double)gl_divide_up(cosets->columns, GL_BLOCK_COLUMNS);
-    job.scratch_words = worker_words(sizes, cosets->columns, hash_words(cosets->absorb));
-    uint64_t n_tasks = n_bands(sizes, cosets->n_cosets) * cosets->columns;
+    job.scratch_words = worker_words(sizes, columns, hash_words(cosets->absorb));
+    uint64_t n_tasks = n_bands(sizes, cosets->n_cosets) * columns;
     if (cpu->device.pool.limit)
         n_tasks = gl_min(n_tasks, budgeted_room(sizes) / job.scratch_words);
-    uint32_t n_threads =
+    uint32_t n_threads = job.n_threads =
         gl_threads_for(cpu, n_tasks, row_nanoseconds * (double)(n1 * n2 * cosets->n_cosets));
     job.scratch = gl_pool_take(&cpu->device, n_threads * job.scratch_words * WORD +
                                                  shared_bytes(sizes, cosets->n_cosets, n_threads));
@@ -216,11 +252,11 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
                                   gl_pow(cosets->shifts[coset], n2));
         job.shifted = shifted;
     }
-    solo_job solo = plan_solos(&job, sizes, n_threads);
+    solo_job solo = plan_solos(&job, sizes);
     goldleaf_status status =
         solo.columns ? gl_parallel_for(cpu, n_threads, gl_divide_up(cosets->columns, solo.columns),
                                        solo_task, &solo)
-                     : sweep(cpu, &job, sizes, n_threads, sweep_nanoseconds / row_nanoseconds);
+                     : sweep_groups(cpu, &job, sizes, sweep_nanoseconds / row_nanoseconds);
     gl_pool_give(&cpu->device, job.scratch);
     return status;
 }
@@ -248,7 +284,7 @@ goldleaf_status gl_cpu_evaluate(gl_device *device, const gl_coset_job *job)
 static uint64_t group_columns(const gl_cpu *cpu, uint32_t log_rows, uint64_t columns)
 {
     uint64_t most = gl_min(GROUP_COLUMNS, GROUP_BYTES / WORD >> log_rows);
-    uint64_t cached_bytes = gl_max(CACHE_BYTES / 2, cpu->threads * THREAD_CACHE_BYTES);
+    uint64_t cached_bytes = gl_max(CACHE_BYTES / 2, cpu->threads * GL_THREAD_CACHE_BYTES);
     most = gl_max(gl_max(most, GL_BLOCK_COLUMNS), cached_bytes / WORD >> log_rows);
     uint64_t even = gl_divide_up(columns, gl_divide_up(columns, most));
     return gl_min(columns, gl_round_up(even, GL_BLOCK_COLUMNS));
@@ -258,33 +294,28 @@ goldleaf_status gl_four_step_ntt(gl_cpu *cpu, const gl_ntt_job *job)
 {
     /* Where there are no rows to move whole, a group need only share its twists. */
     bool has_rows = job->in.column_stride == 1 || job->out.column_stride == 1;
-    uint64_t group =
+    uint64_t columns =
         has_rows ? group_columns(cpu, job->log_rows, job->in.columns)
                  : gl_min(job->in.columns, gl_max(4, CACHE_BYTES / 2 / WORD >> job->log_rows));
-    gl_coset_job cosets = {.log_rows = job->log_rows,
+    gl_coset_job cosets = {.columns = job->in.columns,
+                           .log_rows = job->log_rows,
                            .root = job->inverse ? gl_pow(job->root, job->in.rows - 1) : job->root,
                            .n_cosets = 1,
                            .shifts = {job->inverse ? 1 : job->shift},
-                           .tile = gl_pool_take(&cpu->device, group * WORD << job->log_rows),
+                           .tile = gl_pool_take(&cpu->device, columns * WORD << job->log_rows),
                            .tile_cosets = 1,
+                           .tile_columns = columns,
+                           .values = job->out,
                            .spread_words = job->spread_words,
                            .value_map = {1, 0, job->bit_reversed && !job->inverse}};
     gl_four_step step = {.cosets = &cosets,
+                         .in = job->in,
                          .in_reversed = job->bit_reversed && job->inverse,
                          .scale = gl_mul(gl_form_factor(job->out.form, job->in.form),
                                          job->inverse ? gl_inverse_of_two_to(job->log_rows) : 1),
                          .out_scale = 1,
                          .out_ratio = job->inverse && job->shift != 1 ? gl_inverse(job->shift) : 1};
-
-    double share_of_a_column = gl_split_step(cpu->device.call) / (double)job->in.columns;
-    goldleaf_status status = cosets.tile ? GOLDLEAF_OK : GOLDLEAF_ERROR_MEMORY;
-    for (uint64_t first = 0; status == GOLDLEAF_OK && first < job->in.columns; first += group) {
-        cosets.columns = gl_min(group, job->in.columns - first);
-        cosets.values = goldleaf_matrix_columns(job->out, first, cosets.columns);
-        step.in = goldleaf_matrix_columns(job->in, first, cosets.columns);
-        gl_next_step(cpu->device.call, share_of_a_column * (double)cosets.columns);
-        status = run(cpu, step);
-    }
+    goldleaf_status status = cosets.tile ? run(cpu, step) : GOLDLEAF_ERROR_MEMORY;
     gl_pool_give(&cpu->device, cosets.tile);
     return status;
 }
@@ -292,11 +323,13 @@ goldleaf_status gl_four_step_ntt(gl_cpu *cpu, const gl_ntt_job *job)
 uint64_t gl_cpu_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job_size size)
 {
     const gl_cpu *cpu = (const gl_cpu *)device;
-    split sizes = split_rows(cpu, log_rows);
+    split sizes = split_rows(cpu, log_rows, 1);
+    split widest = split_rows(cpu, log_rows, gl_max(size.columns / GL_STRIPS, 1));
     uint64_t most_hash_words =
         4 + gl_max(GL_MAX_STATE_WORDS, gl_state_words(GOLDLEAF_HASH_BLAKE3, size.columns, false));
     uint64_t words =
-        worker_words(sizes, size.columns, size.columns > GL_STRIPS ? most_hash_words : 4);
+        gl_max(worker_words(sizes, size.columns, size.columns > GL_STRIPS ? most_hash_words : 4),
+               worker_words(widest, size.columns, 0));
     uint64_t n_threads = gl_min(cpu->threads, n_bands(sizes, size.n_cosets) * size.columns);
     uint64_t workers_words = gl_min(n_threads * words, gl_max(words, budgeted_room(sizes)));
     return (size.columns * WORD << log_rows) + workers_words * WORD +
@@ -306,7 +339,7 @@ uint64_t gl_cpu_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job
 gl_job_size gl_cpu_best_job_size(const gl_device *device, const gl_workload *workload)
 {
     const gl_cpu *cpu = (const gl_cpu *)device;
-    split sizes = split_rows(cpu, workload->log_rows);
+    split sizes = split_rows(cpu, workload->log_rows, 1);
     gl_job_size size = {group_columns(cpu, workload->log_rows, workload->columns), 1};
     if (workload->hashed)
         size.columns = gl_min(size.columns, MOST_HASHED_COLUMNS);

@@ -30,7 +30,9 @@ typedef struct gl_four_step {
     const gl_passes *first, *second;       /* of n1 and of n2 points */
     const gl_factor *shifted;              /* n1 for each coset; NULL if the only shift is 1 */
     uint64_t patch_columns, patch_vectors; /* a task of the first sweep, across and along j2 */
-    uint64_t n_patches, n_bands;           /* the tasks of each sweep */
+    uint64_t band_columns;                 /* of a task of the second */
+    uint64_t n_bands;
+    uint64_t n_patches, n_band_tasks; /* the tasks of each sweep */
     uint32_t n_threads;
 
     uint64_t *scratch;

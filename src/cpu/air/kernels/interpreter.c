@@ -195,7 +195,8 @@ static void run(const gl_tile *tile)
     const gl_instruction *instruction = routine->instructions + tile->part->first_instruction;
     const gl_instruction *end = instruction + tile->part->n_instructions;
     uint64_t rows = gl_min(GL_TILE_ROWS, tile->job->rows);
-    strip s = {tile->operands, tile->job->uniforms, tile->weights, 0, routine->terms + tile->part->first_term};
+    strip s = {tile->operands, tile->job->uniforms, tile->weights, 0,
+               routine->terms + tile->part->first_term};
     /* The columns ahead keep pace with the terms. */
     const gl_term *first_term = s.term;
     uint64_t n_fetched = 0,

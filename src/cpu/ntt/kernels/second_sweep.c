@@ -10,8 +10,8 @@
 
 /* A task, at one group of its columns. */
 typedef struct band {
-    uint64_t coset, k1;
-    uint64_t column, n_columns;
+    uint64_t task, coset, k1;
+    uint64_t column, n_columns, end; /* the last is that of the task's columns */
     uint64_t n2;
     gl_lanes *strips; /* in the worker's scratch, or in the tile if that is kept */
     uint64_t apart;   /* vectors from one strip to the next */
@@ -254,25 +254,34 @@ static void hash_band(const gl_four_step *job, band at, uint64_t *spare)
             cosets->leaves[rows.lanes[lane] + row_of(&rows, position)] = *digests++;
 }
 
-static gl_lanes *band_work(const gl_four_step *job, uint64_t index, uint64_t column)
+/* Tasks go through the cosets, then the bands, and then the runs of columns. */
+static band find_band(const gl_four_step *job, uint64_t task)
 {
-    uint64_t n_cosets = job->cosets->n_cosets;
-    return gl_work_column(job, column, index % n_cosets) +
-           (index / n_cosets << job->second->log_size);
+    uint64_t number = task % job->n_bands, column = task / job->n_bands * job->band_columns;
+    return (band){.task = task,
+                  .coset = number % job->cosets->n_cosets,
+                  .k1 = number / job->cosets->n_cosets * GL_LANES,
+                  .column = column,
+                  .end = gl_min(column + job->band_columns, job->cosets->columns),
+                  .n2 = gl_two_to(job->second->log_size)};
 }
 
-/* The next column's work, or the first of the band that this thread is likely to take next. */
-static gl_lookahead work_ahead(const gl_four_step *job, uint64_t index, uint64_t column)
+static gl_lanes *band_work(const gl_four_step *job, band at, uint64_t c)
 {
-    if (++column == job->cosets->columns) {
-        column = 0;
-        index += job->n_threads;
-    }
-    if (!job->prefetches || index >= job->n_bands)
+    return gl_work_column(job, at.column + c, at.coset) + at.k1 / GL_LANES * at.n2;
+}
+
+/* The work of the column after c, or the first of the task that this thread is likely to take next.
+ */
+static gl_lookahead work_ahead(const gl_four_step *job, band at, uint64_t c)
+{
+    bool is_last = at.column + ++c == at.end;
+    if (!job->prefetches || (is_last && at.task + job->n_threads >= job->n_band_tasks))
         return (gl_lookahead){0};
+    const gl_lanes *work = is_last ? band_work(job, find_band(job, at.task + job->n_threads), 0)
+                                   : band_work(job, at, c);
     uint64_t run = (uint64_t)GL_LINE_WORDS * GL_LINE_WORDS;
-    return (gl_lookahead){(uint64_t *)band_work(job, index, column),
-                          (GL_LANES << job->second->log_size) / run, run, GL_LINE_WORDS,
+    return (gl_lookahead){(const uint64_t *)work, GL_LANES * at.n2 / run, run, GL_LINE_WORDS,
                           GL_LINE_WORDS};
 }
 
@@ -311,37 +320,36 @@ static bool passes_write_values(const gl_four_step *job)
            job->out_scale == 1 && job->out_ratio == 1;
 }
 
-static gl_strip strip_of(const gl_four_step *job, uint64_t index, uint64_t column, gl_lanes *out)
+static gl_strip strip_of(const gl_four_step *job, band at, uint64_t c, gl_lanes *out)
 {
     return (gl_strip){.out = out,
-                      .in = (uint64_t *)band_work(job, index, column),
+                      .in = (uint64_t *)band_work(job, at, c),
                       .in_step = GL_LANES,
                       .finish = GL_FINISH_CANONICAL};
 }
 
-static void transform_strips(const gl_four_step *job, uint64_t index, band at, gl_factors factors)
+static void transform_strips(const gl_four_step *job, band at, gl_factors factors)
 {
     for (uint64_t c = 0; c < at.n_columns; c++) {
-        gl_strip strip = strip_of(job, index, at.column + c, at.strips + c * at.apart);
-        gl_lookahead ahead[] = {work_ahead(job, index, at.column + c), values_ahead(job, at, c)};
+        gl_strip strip = strip_of(job, at, c, at.strips + c * at.apart);
+        gl_lookahead ahead[] = {work_ahead(job, at, c), values_ahead(job, at, c)};
         GL_KERNELS(gl_run_passes)(&strip, job->second, factors, ahead);
     }
 }
 
 /* Two strips take turns, so that a streamed column can leave during the next one's passes. */
-static void transform_to_columns(const gl_four_step *job, uint64_t index, band at,
-                                 gl_factors factors)
+static void transform_to_columns(const gl_four_step *job, band at, gl_factors factors)
 {
     const gl_coset_job *cosets = job->cosets;
     uint64_t row = at.coset * cosets->value_map.coset_step + at.k1;
     uint64_t step = gl_two_to(job->first->log_size);
     gl_backlog backlog = {0};
-    for (; at.column < cosets->columns; at.column++) {
-        gl_strip strip = strip_of(job, index, at.column, at.strips + at.column % 2 * at.apart);
+    for (; at.column < at.end; at.column++) {
+        gl_strip strip = strip_of(job, at, 0, at.strips + at.column % 2 * at.apart);
         uint64_t *top = gl_element(&cosets->values, row, at.column);
         bool streams = streams_column(job, top);
         strip.backlog = backlog;
-        if (streams && at.column + 1 < cosets->columns) {
+        if (streams && at.column + 1 < at.end) {
             backlog = (gl_backlog){strip.out, top, step};
         } else {
             backlog = (gl_backlog){0};
@@ -349,7 +357,7 @@ static void transform_to_columns(const gl_four_step *job, uint64_t index, band a
             strip.natural_step = step;
             strip.finish = streams ? GL_FINISH_STREAMED : GL_FINISH_CANONICAL;
         }
-        gl_lookahead ahead[] = {work_ahead(job, index, at.column), values_ahead(job, at, 0)};
+        gl_lookahead ahead[] = {work_ahead(job, at, 0), values_ahead(job, at, 0)};
         GL_KERNELS(gl_run_passes)(&strip, job->second, factors, ahead);
     }
 }
@@ -357,7 +365,7 @@ static void transform_to_columns(const gl_four_step *job, uint64_t index, band a
 /* Streamed rows wait in the tile until several of their lines are ready: see gl_backlog. */
 static uint64_t columns_to_write_at_once(const gl_four_step *job, band at)
 {
-    at.n_columns = job->cosets->columns;
+    at.n_columns = at.end - at.column;
     bool waits = job->cosets->values.rows && writes_rows(&job->cosets->values) &&
                  streams_rows(job, at) && job->out_ratio == 1;
     return waits && at.n_columns > GL_STRIPS ? STREAMED_COLUMNS : GL_STRIPS;
@@ -367,10 +375,8 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
 {
     const gl_four_step *job = untyped;
     const gl_coset_job *cosets = job->cosets;
-    band at = {.coset = index % cosets->n_cosets,
-               .k1 = index / cosets->n_cosets * GL_LANES,
-               .n2 = gl_two_to(job->second->log_size),
-               .strips = gl_worker_strips(job, worker)};
+    band at = find_band(job, index);
+    at.strips = gl_worker_strips(job, worker);
     at.apart = at.n2 + 1;
     gl_stored_twist *twists =
         (gl_stored_twist *)(at.strips + gl_min(GL_STRIPS, cosets->columns) * at.apart);
@@ -379,28 +385,28 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
     gl_factors factors = make_factors(twists, job, at);
 
     if (passes_write_values(job)) {
-        transform_to_columns(job, index, at, factors);
+        transform_to_columns(job, at, factors);
         gl_lanes_stream_fence();
         return;
     }
-    const uint64_t run_columns = columns_to_write_at_once(job, at);
+    const uint64_t first_column = at.column, run_columns = columns_to_write_at_once(job, at);
     band run = at;
-    for (; at.column < cosets->columns; at.column += GL_STRIPS) {
-        at.n_columns = gl_min(GL_STRIPS, cosets->columns - at.column);
+    for (; at.column < at.end; at.column += GL_STRIPS) {
+        at.n_columns = gl_min(GL_STRIPS, at.end - at.column);
         if (cosets->keep_tile || run_columns > GL_STRIPS) {
-            at.strips = band_work(job, index, at.column);
+            at.strips = band_work(job, at, 0);
             at.apart = (cosets->tile_cosets << cosets->log_rows) / GL_LANES;
         }
-        transform_strips(job, index, at, factors);
+        transform_strips(job, at, factors);
         if (cosets->absorb) {
             double start = gl_os_seconds();
             hash_band(job, at, spare);
             job->seconds[worker][0] += gl_os_seconds() - start;
         }
-        if (at.column % run_columns == 0)
+        if ((at.column - first_column) % run_columns == 0)
             run = at;
         run.n_columns = at.column + at.n_columns - run.column;
-        bool ends_run = run.n_columns == run_columns || at.column + GL_STRIPS >= cosets->columns;
+        bool ends_run = run.n_columns == run_columns || at.column + GL_STRIPS >= at.end;
         if (cosets->values.rows && ends_run)
             write_values(job, run, gl_worker_strips(job, worker));
     }

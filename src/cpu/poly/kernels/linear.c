@@ -70,7 +70,8 @@ static void combine(goldleaf_matrix out, goldleaf_matrix in, const uint64_t *wei
                 goldleaf_matrix_columns(out, k, gl_min(2, out.columns - k));
             gl_weight splits[2 * STREAMS];
             for (uint64_t i = 0; i < 2 * some.columns; i++)
-                splits[i] = gl_weight_of(weights[(first + i / 2) * out.columns + k + i % pair.columns]);
+                splits[i] =
+                    gl_weight_of(weights[(first + i / 2) * out.columns + k + i % pair.columns]);
             uint64_t row = 0;
             for (; in.row_stride == 1 && row + GL_LANES <= in.rows; row += GL_LANES)
                 combine_vector(&pair, &some, splits, adds, row, GL_LANES, 1);

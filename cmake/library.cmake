@@ -26,14 +26,15 @@ function(goldleaf_add_kernels isa)
                          $<$<AND:$<CONFIG:Debug>,$<C_COMPILER_ID:Clang,AppleClang>>:${least}>)
 endfunction()
 
-# With 32 registers, GCC can interleave the NTT's long chains of instructions, and should load its
-# constants rather than broadcast them from scalar registers: about 5% in all.
+# With 32 registers, GCC can interleave the long chains of instructions in the NTT and in Rescue, and
+# should load constants rather than broadcast them from scalar registers: about 5% in all.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set(is_avx512 $<IN_LIST:$<TARGET_PROPERTY:NAME>,goldleaf_avx512$<SEMICOLON>goldleaf_avx512_ifma>)
   set(scheduling -fschedule-insns -fsched-pressure -mtune=skylake-avx512
       -mtune-ctrl=^inter_unit_moves_to_vec)
   list(TRANSFORM scheduling REPLACE "^.+$" "$<${is_avx512}:\\0>")
-  set_source_files_properties(src/cpu/ntt/kernels/passes.c PROPERTIES COMPILE_OPTIONS "${scheduling}")
+  set_source_files_properties(src/cpu/ntt/kernels/passes.c src/cpu/hash/kernels/rescue.c
+                              PROPERTIES COMPILE_OPTIONS "${scheduling}")
   # Poseidon2 interleaves its work by hand, and GCC would undo that: up to 10% of a partial round.
   set_source_files_properties(src/cpu/hash/kernels/poseidon2.c PROPERTIES COMPILE_OPTIONS -fno-tree-ter)
 endif()

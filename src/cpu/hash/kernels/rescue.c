@@ -69,12 +69,49 @@ GL_STEP void mul_all(gl_batch *out, const gl_batch *x, const gl_batch *y, uint32
         gl_batch_mul(&out[i], &x[i], &y[i]);
 }
 
-/* out = x^(2^times). From a carried x the sizes are 1.63, 3.53, 13.4, 181 and 32800, so there is a
- * carry after each five squarings but the last. */
+/* From a carried x the sizes are 1.63, 3.53, 13.4, 181 and 32800, so there is a carry after each
+ * five squarings but the last. */
+GL_INLINE bool carries_after(uint32_t n_squarings)
+{
+    return n_squarings != 0 && n_squarings % 5 == 0;
+}
+
+/* 32 registers hold so many batches, which are enough to hide a squaring's latency. */
+#if defined(GL_ISA_AVX512)
+#define HELD_BATCHES 3
+#define EACH_HELD(i) GL_UNROLL for (uint32_t i = 0; (i) < HELD_BATCHES * GL_WAYS; (i)++)
+
+GL_STEP void square_held(gl_batch *out, const gl_batch *x, uint32_t times)
+{
+    gl_part held[HELD_BATCHES * GL_WAYS][GL_LIMBS];
+    EACH_HELD (i)
+        gl_read_way(held[i], &x[i / GL_WAYS], i % GL_WAYS);
+    for (uint32_t done = 0; done < times; done++) {
+        if (carries_after(done))
+            EACH_HELD (i)
+                gl_limbs_carry(held[i]);
+        EACH_HELD (i) {
+            gl_limbs_square(held[i], held[i]);
+            if (i % 2) /* GCC would start more at once, and spill */
+                __asm__ volatile(""
+                                 : "+v"(held[i - 1][0]), "+v"(held[i - 1][1]), "+v"(held[i][0]),
+                                   "+v"(held[i][1]));
+        }
+    }
+    EACH_HELD (i)
+        gl_write_way(&out[i / GL_WAYS], i % GL_WAYS, held[i]);
+}
+#endif
+
+/* out = x^(2^times) */
 GL_STEP void square_all(gl_batch *out, const gl_batch *x, uint32_t n, uint32_t times)
 {
+#if defined(HELD_BATCHES)
+    for (; n >= HELD_BATCHES; n -= HELD_BATCHES, x += HELD_BATCHES, out += HELD_BATCHES)
+        square_held(out, x, times);
+#endif
     for (uint32_t done = 0; done < times; done++, x = out) {
-        if (done != 0 && done % 5 == 0) {
+        if (carries_after(done)) {
             for (uint32_t i = 0; i < n; i++) {
                 gl_batch carried;
                 gl_batch_carry(&carried, &x[i]);

@@ -7,7 +7,7 @@
 #define STREAMS 16
 #define WORDS_AHEAD 64
 
-_Static_assert(GL_DOT_ROWS <= GL_SUM_TERMS, "a lane of dot's sums may take every row");
+_Static_assert(GL_DOT_ROWS <= GL_SUM_TERMS, "dot's sums may take every row");
 
 GL_INLINE gl_lanes load_spaced(const uint64_t *words, uint64_t stride, uint64_t count)
 {
@@ -95,14 +95,24 @@ GL_INLINE void dot_vector(gl_sum sums[4], const uint64_t *words, const uint64_t 
     }
 }
 
-static uint64_t total_of(gl_sum low, gl_sum high, uint64_t total)
+/* The lanes have at most GL_SUM_TERMS terms in all, so they add up without a carry. */
+GL_INLINE uint64_t add_lanes(gl_sum sum, gl_wide total)
 {
-    uint64_t words[GL_LANES];
-    gl_lanes shifted = gl_lanes_mul(gl_sum_reduce(high), gl_lanes_splat(gl_two_to(32)));
-    gl_lanes_store(words, gl_lanes_add(gl_sum_reduce(low), shifted));
-    for (unsigned lane = 0; lane < GL_LANES; lane++)
-        total = gl_add(total, words[lane]);
-    return total;
+    GL_UNROLL
+    for (unsigned i = 0; i < 3; i++) {
+        uint64_t words[GL_LANES], part = 0;
+        gl_lanes_store(words, sum.parts[i]);
+        GL_UNROLL
+        for (unsigned lane = 0; lane < GL_LANES; lane++)
+            part += words[lane];
+        total += (gl_wide)part << GL_THIRD_BITS * i;
+    }
+    return gl_reduce((uint64_t)total, (uint64_t)(total >> 64));
+}
+
+GL_INLINE uint64_t total_of(gl_sum low, gl_sum high, uint64_t total)
+{
+    return add_lanes(low, ((gl_wide)add_lanes(high, 0) << 32) + total);
 }
 
 static void dot(uint64_t *out, goldleaf_matrix in, goldleaf_matrix weights)

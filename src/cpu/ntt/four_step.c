@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define WORD sizeof(uint64_t)
+#define LINE_BYTES 64
 #define NANOSECONDS_PER_LEVEL 0.2
 /* About what stays in a core's own cache, and in the shared one, from one sweep to the next. */
 #define NEAR_CACHE_BYTES (UINT64_C(256) << 10)
@@ -19,6 +20,7 @@
 #define MOST_HASHED_COLUMNS UINT64_C(2048)
 /* Threads run at different speeds, and with fewer tasks each they wait long for the slowest. */
 #define TASKS_PER_THREAD 8
+#define TASK_STRIPS 32
 
 typedef struct split {
     const gl_four_step_kernels *kernels;
@@ -110,6 +112,11 @@ static uint64_t most_parts(const gl_coset_job *cosets)
     return cosets->absorb || cosets->keep_tile ? 1 : gl_max(tile_columns(cosets) / GL_STRIPS, 1);
 }
 
+static uint64_t wanted_tasks(uint32_t n_threads)
+{
+    return n_threads > 1 ? TASKS_PER_THREAD * (uint64_t)n_threads : 1;
+}
+
 static void shape_tasks(gl_four_step *job, split sizes)
 {
     bool by_rows = job->in.column_stride == 1 && job->in.row_stride > 1;
@@ -119,9 +126,8 @@ static void shape_tasks(gl_four_step *job, split sizes)
     job->n_patches = gl_divide_up(job->in.columns, job->patch_columns) *
                      (gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes) / job->patch_vectors);
 
-    job->n_bands = n_bands(sizes, job->cosets->n_cosets);
-    uint64_t wanted = job->n_threads > 1 ? TASKS_PER_THREAD * (uint64_t)job->n_threads : 1;
-    uint64_t n_parts = gl_min(gl_divide_up(wanted, job->n_bands), most_parts(job->cosets));
+    job->n_bands = n_bands(sizes, job->cosets->n_cosets) / job->task_bands;
+    uint64_t n_parts = gl_min(gl_divide_up(wanted_tasks(job->n_threads), job->n_bands), most_parts(job->cosets));
     job->band_columns = gl_round_up(gl_divide_up(job->in.columns, n_parts), GL_STRIPS);
     job->n_band_tasks = job->n_bands * gl_divide_up(job->in.columns, job->band_columns);
 }
@@ -207,6 +213,38 @@ static void solo_task(const void *untyped, uint64_t index, uint32_t worker)
         solo->sizes.kernels->second_sweep(&own.job, band, worker);
 }
 
+static bool columns_start_lines(const gl_coset_job *cosets)
+{
+    uintptr_t any = cosets->value_map.coset_step * WORD;
+    for (uint64_t c = 0; c < cosets->columns; c++)
+        any |= (uintptr_t)gl_element(&cosets->values, 0, c);
+    return any % LINE_BYTES == 0;
+}
+
+static void choose_moves(gl_four_step *job, split sizes)
+{
+    const gl_coset_job *cosets = job->cosets;
+    const goldleaf_matrix *values = &cosets->values;
+    uint64_t work_bytes = cosets->n_cosets * tile_columns(cosets) * WORD << cosets->log_rows;
+    job->prefetches = work_bytes > NEAR_CACHE_BYTES;
+    job->streams_work = work_bytes > CACHE_BYTES / 4 || (cosets->keep_tile && job->prefetches);
+    job->streams_values =
+        gl_max(values->rows * values->columns, cosets->spread_words) * WORD >= CACHE_BYTES;
+    job->passes_write_values = values->rows && values->row_stride * cosets->value_map.row_step == 1 &&
+                               !cosets->value_map.reversed && !cosets->absorb &&
+                               !cosets->keep_tile && job->out_scale == 1 && job->out_ratio == 1;
+    job->task_bands = 1;
+    if (!job->passes_write_values || !job->streams_values || !columns_start_lines(cosets))
+        return;
+    /* The last strip of a task leaves with no arithmetic to hide it, so it should be one of many. */
+    uint64_t n_strips = tile_columns(cosets), n_tasks = n_bands(sizes, 1);
+    if (sizes.kernels->log_lanes == GL_LOG_PAIRED_LANES && n_tasks > 1 && n_strips >= GL_STRIPS / 2)
+        job->task_bands = 2;
+    while (sizes.kernels->log_lanes > GL_LOG_PAIRED_LANES && job->task_bands * n_strips < TASK_STRIPS &&
+           n_tasks / job->task_bands >= 2 * wanted_tasks(job->cpu->threads))
+        job->task_bands *= 2;
+}
+
 /* Completes a job that has its inputs, its scales and its `cosets`, and runs it. */
 static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
 {
@@ -221,12 +259,7 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     if (!job.first || !job.second)
         return GOLDLEAF_ERROR_MEMORY;
     job.scale = gl_mul(job.scale, gl_mul(job.first->divisor, job.second->divisor));
-    uint64_t work_bytes = cosets->n_cosets * columns * WORD << cosets->log_rows;
-    job.prefetches = work_bytes > NEAR_CACHE_BYTES;
-    job.streams_work = work_bytes > CACHE_BYTES / 4 || (cosets->keep_tile && job.prefetches);
-    job.streams_values =
-        gl_max(cosets->values.rows * cosets->values.columns, cosets->spread_words) * WORD >=
-        CACHE_BYTES;
+    choose_moves(&job, sizes);
 
     double row_nanoseconds = NANOSECONDS_PER_LEVEL * (cosets->log_rows + 4) * (double)columns;
     double sweep_nanoseconds = row_nanoseconds / 2;

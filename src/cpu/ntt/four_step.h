@@ -15,6 +15,8 @@
 
 /* A task holds up to this many small transforms, so that it moves whole cache lines. */
 #define GL_STRIPS GL_BLOCK_COLUMNS
+/* Two such vectors make a cache line. */
+#define GL_LOG_PAIRED_LANES 2
 
 typedef struct gl_four_step {
     const gl_cpu *cpu;
@@ -26,6 +28,8 @@ typedef struct gl_four_step {
     uint64_t out_scale, out_ratio;
     bool prefetches;                   /* the input and `work` are not in the nearest caches */
     bool streams_work, streams_values; /* these are not in any, so their stores bypass them */
+    bool passes_write_values; /* which go only to packed columns, in natural order */
+    uint64_t task_bands;      /* neighbours that a task takes, to stream those the better */
 
     const gl_passes *first, *second;       /* of n1 and of n2 points */
     const gl_factor *shifted;              /* n1 for each coset; NULL if the only shift is 1 */
@@ -50,13 +54,19 @@ typedef struct gl_four_step_kernels {
 GL_DECLARE_KERNELS(gl_four_step_kernels, gl_four_step);
 extern const gl_four_step_kernels gl_four_step_avx512_ifma;
 
+static inline uint64_t gl_band_strips(uint32_t log_lanes, uint64_t columns)
+{
+    uint64_t n_strips = gl_min(GL_STRIPS, columns);
+    return log_lanes == GL_LOG_PAIRED_LANES ? n_strips + 2 : gl_max(n_strips, 2);
+}
+
 /* The strips and twists of a task of the second sweep, in whole lines: hashing's scratch follows. A
- * lone column has one strip, and twists for one butterfly's inputs and for each butterfly. */
+ * lone column has twists for one butterfly's inputs and for each butterfly. */
 static inline uint64_t gl_band_words(const gl_four_step_kernels *kernels, uint64_t n2,
                                      uint64_t columns)
 {
     uint64_t n_twists = columns > 1 ? n2 : gl_min(n2, gl_two_to(GL_MAX_LOG_RADIX) + n2 / 8);
-    uint64_t n_vectors = gl_min(GL_STRIPS, columns) * (n2 + 1) + kernels->twist_vectors * n_twists;
+    uint64_t n_vectors = gl_band_strips(kernels->log_lanes, columns) * (n2 + 1) + kernels->twist_vectors * n_twists;
     return gl_round_up(n_vectors << kernels->log_lanes, 8);
 }
 

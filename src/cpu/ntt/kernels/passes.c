@@ -28,14 +28,9 @@ typedef struct writer {
 
 GL_INLINE void write_some(writer *self, unsigned count)
 {
-    if (GL_LANES != GL_LINE_WORDS || self->next == self->end)
+    if (!GL_HAS_BACKLOG || self->next == self->end)
         return;
-    const gl_backlog backlog = self->backlog;
-    const uint32_t *next = self->next;
-    GL_UNROLL
-    for (unsigned i = 0; i < count; i++)
-        gl_lanes_stream(backlog.out + i * backlog.step, backlog.lines[next[i]]);
-    self->backlog.out += count * backlog.step;
+    gl_stream_backlog(&self->backlog, self->next, count);
     self->next += count;
 }
 
@@ -128,7 +123,7 @@ void GL_KERNELS(gl_run_passes)(const gl_strip *strip, const gl_passes *passes, g
     uint32_t log_stride = passes->log_size;
     prefetcher prefetchers[GL_LOOKAHEADS] = {{.ahead = ahead[0]}, {.ahead = ahead[1]}};
     writer late = {strip->backlog, passes->reversed,
-                   passes->reversed + (strip->backlog.lines ? gl_two_to(log_stride) : 0)};
+                   passes->reversed + (strip->backlog.strips[0] ? gl_two_to(log_stride) : 0)};
     for (uint32_t index = 0; index < passes->n_passes; index++) {
         uint32_t log_radix = passes->log_radix[index];
         log_stride -= log_radix;
@@ -158,7 +153,7 @@ void GL_KERNELS(gl_run_passes)(const gl_strip *strip, const gl_passes *passes, g
             twiddles += is_first ? 0 : radix;
         }
     }
-    while (GL_LANES == GL_LINE_WORDS && late.next != late.end)
+    while (GL_HAS_BACKLOG && late.next != late.end)
         write_some(&late, 4);
 }
 

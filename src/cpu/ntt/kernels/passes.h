@@ -37,14 +37,30 @@ typedef enum gl_finish {
     GL_FINISH_STREAMED /* canonical, in whole lines past the cache: the caller fences */
 } gl_finish;
 
-/* The values of an earlier strip, in whole lines: value k is streamed from lines[reversed[k]] to
- * out + k * step. With a step of many lines they all take the same way to memory, which is then a
- * third as fast, so they are written a few at a time among the arithmetic. */
+/* The values of earlier strips, in whole lines: value k is streamed from strips[i][reversed[k]] to
+ * out + k * step + i * GL_LANES. With a step of many lines they all take the same way to memory,
+ * which is then a third as fast, so they are written a few at a time among the arithmetic. */
 typedef struct gl_backlog {
-    const gl_lanes *lines; /* NULL for none */
+    const gl_lanes *strips[2]; /* as many as make a line; the first is NULL for none */
     uint64_t *out;
     uint64_t step;
 } gl_backlog;
+
+#define GL_HAS_BACKLOG (2 * GL_LANES >= GL_LINE_WORDS)
+
+/* Writes the next `count` values, whose entries in the table of reversed indices are given. */
+GL_INLINE void gl_stream_backlog(gl_backlog *self, const uint32_t *reversed, uint64_t count)
+{
+    const gl_backlog backlog = *self;
+#pragma GCC unroll 4
+    for (uint64_t k = 0; k < count; k++) {
+        uint64_t *line = backlog.out + k * backlog.step, position = reversed[k];
+        gl_lanes_stream(line, backlog.strips[0][position]);
+        if (GL_LANES < GL_LINE_WORDS)
+            gl_lanes_stream(line + GL_LANES, backlog.strips[1][position]);
+    }
+    self->out += count * backlog.step;
+}
 
 /* The first pass reads vector j at in + j * in_step words, and the passes work in `out`, which may
  * be the input. With a natural_step, the last pass writes value k to natural + k * natural_step

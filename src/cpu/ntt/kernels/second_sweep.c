@@ -2,7 +2,7 @@
  * output's layout. */
 #include "cpu/hash/hash.h"
 #include "cpu/lanes/twiddled.h"
-#include "cpu/ntt/kernels/strips.h"
+#include "cpu/ntt/kernels/twists.h"
 #include "os/os.h"
 
 /* The most columns of a row that are streamed together. */
@@ -16,59 +16,6 @@ typedef struct band {
     gl_lanes *strips; /* in the worker's scratch, or in the tile if that is kept */
     uint64_t apart;   /* vectors from one strip to the next */
 } band;
-
-/* powers[j] = first * ratio^j for j < count, a power of two. Doubling keeps the products
- * independent. */
-static void fill_powers(gl_lanes *powers, uint64_t count, uint64_t first, gl_lanes ratio)
-{
-    powers[0] = gl_lanes_splat(first);
-    for (uint64_t known = 1; known < count; known *= 2, ratio = gl_lanes_mul_lazy(ratio, ratio))
-        for (uint64_t j = 0; j < known; j++)
-            powers[known + j] = gl_lanes_mul_lazy(powers[j], ratio);
-}
-
-/* twists[j * n_powers + t] = powers[t] * ratio^j, for j < n_rows. Overwrites the powers. */
-static void fill_twists(gl_stored_twist *twists, uint64_t n_rows, gl_lanes *powers,
-                        uint64_t n_powers, gl_lanes ratio)
-{
-    gl_twist step = gl_twist_of(gl_lanes_mul_lazy(ratio, gl_lanes_splat(GL_PASS_DIVISOR)));
-    for (uint64_t j = 0; j < n_rows; j++)
-        for (uint64_t t = 0; t < n_powers; t++) {
-            if (j > 0)
-                powers[t] = gl_twisted_word(powers[t], step);
-            gl_twist_store(twists++, gl_twist_of(powers[t]));
-        }
-}
-
-static gl_lanes squared_times(gl_lanes x, uint32_t times)
-{
-    for (uint32_t done = 0; done < times; done++)
-        x = gl_lanes_mul_lazy(x, x);
-    return x;
-}
-
-/* Input j2 has the factor scale * (shift * root^k1)^j2. A table of them all pays only if columns
- * share it; a lone column multiplies by two factors from short tables. */
-static gl_factors make_factors(gl_stored_twist *twists, const gl_four_step *job, band at)
-{
-    const gl_coset_job *cosets = job->cosets;
-    uint32_t log_stride = job->second->log_size - job->second->log_radix[0];
-    uint64_t stride = gl_two_to(log_stride), radix = at.n2 / stride;
-    gl_lanes ratio = gl_lanes_powers(gl_mul(cosets->shifts[at.coset], gl_pow(cosets->root, at.k1)),
-                                     cosets->root);
-    gl_lanes powers[1u << GL_MAX_LOG_RADIX];
-    bool is_whole = cosets->columns > 1 || stride == 1;
-    fill_powers(powers, radix, job->scale, squared_times(ratio, log_stride));
-    fill_twists(twists, is_whole ? stride : 1, powers, radix, ratio);
-    if (is_whole)
-        return (gl_factors){.twists = twists};
-
-    const uint32_t log_chains = 3; /* a pass that is not the last has a stride of 8 or more */
-    fill_powers(powers, gl_two_to(log_chains), GL_PASS_DIVISOR, ratio);
-    fill_twists(twists + radix, stride >> log_chains, powers, gl_two_to(log_chains),
-                squared_times(ratio, log_chains));
-    return (gl_factors){.twists = twists, .outer = twists + radix};
-}
 
 /* The value in `lane` of a strip's vector `position` belongs in row lanes[lane] + row_of(position).
  */
@@ -260,7 +207,7 @@ static band find_band(const gl_four_step *job, uint64_t task)
     uint64_t number = task % job->n_bands, column = task / job->n_bands * job->band_columns;
     return (band){.task = task,
                   .coset = number % job->cosets->n_cosets,
-                  .k1 = number / job->cosets->n_cosets * GL_LANES,
+                  .k1 = number / job->cosets->n_cosets * GL_LANES * job->task_bands,
                   .column = column,
                   .end = gl_min(column + job->band_columns, job->cosets->columns),
                   .n2 = gl_two_to(job->second->log_size)};
@@ -271,6 +218,13 @@ static gl_lanes *band_work(const gl_four_step *job, band at, uint64_t c)
     return gl_work_column(job, at.column + c, at.coset) + at.k1 / GL_LANES * at.n2;
 }
 
+static gl_lookahead lines_of_work(const gl_lanes *work, band at)
+{
+    uint64_t run = (uint64_t)GL_LINE_WORDS * GL_LINE_WORDS;
+    return (gl_lookahead){(const uint64_t *)work, GL_LANES * at.n2 / run, run, GL_LINE_WORDS,
+                          GL_LINE_WORDS};
+}
+
 /* The work of the column after c, or the first of the task that this thread is likely to take next.
  */
 static gl_lookahead work_ahead(const gl_four_step *job, band at, uint64_t c)
@@ -278,11 +232,9 @@ static gl_lookahead work_ahead(const gl_four_step *job, band at, uint64_t c)
     bool is_last = at.column + ++c == at.end;
     if (!job->prefetches || (is_last && at.task + job->n_threads >= job->n_band_tasks))
         return (gl_lookahead){0};
-    const gl_lanes *work = is_last ? band_work(job, find_band(job, at.task + job->n_threads), 0)
-                                   : band_work(job, at, c);
-    uint64_t run = (uint64_t)GL_LINE_WORDS * GL_LINE_WORDS;
-    return (gl_lookahead){(const uint64_t *)work, GL_LANES * at.n2 / run, run, GL_LINE_WORDS,
-                          GL_LINE_WORDS};
+    return lines_of_work(is_last ? band_work(job, find_band(job, at.task + job->n_threads), 0)
+                                 : band_work(job, at, c),
+                         at);
 }
 
 /* Strip c's share of the lines that write_values() will have to read before it writes them. */
@@ -310,16 +262,6 @@ static gl_lookahead values_ahead(const gl_four_step *job, band at, uint64_t c)
     return by_rows ? gl_part_of(lines, c, at.n_columns) : lines;
 }
 
-/* Values that go only to packed columns, in natural order, need no copy: the last pass writes them.
- */
-static bool passes_write_values(const gl_four_step *job)
-{
-    const gl_coset_job *cosets = job->cosets;
-    return cosets->values.rows && cosets->values.row_stride * cosets->value_map.row_step == 1 &&
-           !cosets->value_map.reversed && !cosets->absorb && !cosets->keep_tile &&
-           job->out_scale == 1 && job->out_ratio == 1;
-}
-
 static gl_strip strip_of(const gl_four_step *job, band at, uint64_t c, gl_lanes *out)
 {
     return (gl_strip){.out = out,
@@ -338,28 +280,67 @@ static void transform_strips(const gl_four_step *job, band at, gl_factors factor
 }
 
 /* Two strips take turns, so that a streamed column can leave during the next one's passes. */
-static void transform_to_columns(const gl_four_step *job, band at, gl_factors factors)
+static void transform_to_columns(const gl_four_step *job, band task, gl_stored_twist *twists)
+{
+    const gl_coset_job *cosets = job->cosets;
+    uint64_t step = gl_two_to(job->first->log_size), turn = 0;
+    gl_backlog backlog = {0};
+    for (uint64_t left = job->task_bands; left-- > 0; task.k1 += GL_LANES) {
+        gl_factors factors = gl_make_twists(twists, job, task.coset, task.k1);
+        uint64_t row = task.coset * cosets->value_map.coset_step + task.k1;
+        for (band at = task; at.column < at.end; at.column++) {
+            gl_strip strip = strip_of(job, at, 0, at.strips + turn++ % 2 * at.apart);
+            uint64_t *top = gl_element(&cosets->values, row, at.column);
+            bool streams = streams_column(job, top), ends_band = at.column + 1 == at.end;
+            strip.backlog = backlog;
+            if (streams && (left > 0 || !ends_band)) {
+                backlog = (gl_backlog){{strip.out}, top, step};
+            } else {
+                backlog = (gl_backlog){0};
+                strip.natural = top;
+                strip.natural_step = step;
+                strip.finish = streams ? GL_FINISH_STREAMED : GL_FINISH_CANONICAL;
+            }
+            gl_lookahead ahead[] = {left > 0 && ends_band
+                                        ? lines_of_work(band_work(job, task, 0) + at.n2, at)
+                                        : work_ahead(job, at, 0),
+                                    values_ahead(job, at, 0)};
+            GL_KERNELS(gl_run_passes)(&strip, job->second, factors, ahead);
+        }
+    }
+}
+
+/* The same where two bands make a line. The first band of some columns waits in the strips for the
+ * second, which takes turns in two more. */
+static void transform_in_pairs(const gl_four_step *job, band at, gl_stored_twist *twists)
 {
     const gl_coset_job *cosets = job->cosets;
     uint64_t row = at.coset * cosets->value_map.coset_step + at.k1;
     uint64_t step = gl_two_to(job->first->log_size);
     gl_backlog backlog = {0};
-    for (; at.column < at.end; at.column++) {
-        gl_strip strip = strip_of(job, at, 0, at.strips + at.column % 2 * at.apart);
-        uint64_t *top = gl_element(&cosets->values, row, at.column);
-        bool streams = streams_column(job, top);
-        strip.backlog = backlog;
-        if (streams && at.column + 1 < at.end) {
-            backlog = (gl_backlog){strip.out, top, step};
-        } else {
-            backlog = (gl_backlog){0};
-            strip.natural = top;
-            strip.natural_step = step;
-            strip.finish = streams ? GL_FINISH_STREAMED : GL_FINISH_CANONICAL;
+    for (; at.column < at.end; at.column += GL_STRIPS) {
+        band sides[] = {at, at};
+        sides[1].k1 += GL_LANES;
+        uint64_t n_columns = gl_min(GL_STRIPS, at.end - at.column);
+        for (uint64_t side = 0; side < 2; side++) {
+            gl_factors factors = gl_make_twists(twists, job, at.coset, sides[side].k1);
+            for (uint64_t c = 0; c < n_columns; c++) {
+                gl_lanes *first = at.strips + (2 + c) * at.apart;
+                gl_strip strip =
+                    strip_of(job, sides[side], c, side ? at.strips + c % 2 * at.apart : first);
+                strip.backlog = backlog;
+                gl_lookahead ahead[GL_LOOKAHEADS] = {
+                    c + 1 < n_columns ? work_ahead(job, sides[side], c)
+                    : side == 0       ? lines_of_work(band_work(job, sides[1], 0), at)
+                                      : work_ahead(job, at, c)};
+                GL_KERNELS(gl_run_passes)(&strip, job->second, factors, ahead);
+                backlog = (gl_backlog){{side ? first : NULL, strip.out},
+                                       gl_element(&cosets->values, row, at.column + c),
+                                       step};
+            }
         }
-        gl_lookahead ahead[] = {work_ahead(job, at, 0), values_ahead(job, at, 0)};
-        GL_KERNELS(gl_run_passes)(&strip, job->second, factors, ahead);
     }
+    gl_stream_backlog(&backlog, job->second->reversed, at.n2);
 }
 
 /* Streamed rows wait in the tile until several of their lines are ready: see gl_backlog. */
@@ -371,24 +352,13 @@ static uint64_t columns_to_write_at_once(const gl_four_step *job, band at)
     return waits && at.n_columns > GL_STRIPS ? STREAMED_COLUMNS : GL_STRIPS;
 }
 
-static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
+static void transform_and_use(const gl_four_step *job, band at, gl_stored_twist *twists,
+                              uint32_t worker)
 {
-    const gl_four_step *job = untyped;
     const gl_coset_job *cosets = job->cosets;
-    band at = find_band(job, index);
-    at.strips = gl_worker_strips(job, worker);
-    at.apart = at.n2 + 1;
-    gl_stored_twist *twists =
-        (gl_stored_twist *)(at.strips + gl_min(GL_STRIPS, cosets->columns) * at.apart);
     uint64_t *spare =
         (uint64_t *)at.strips + gl_band_words(&GL_KERNELS(gl_four_step), at.n2, cosets->columns);
-    gl_factors factors = make_factors(twists, job, at);
-
-    if (passes_write_values(job)) {
-        transform_to_columns(job, at, factors);
-        gl_lanes_stream_fence();
-        return;
-    }
+    gl_factors factors = gl_make_twists(twists, job, at.coset, at.k1);
     const uint64_t first_column = at.column, run_columns = columns_to_write_at_once(job, at);
     band run = at;
     for (; at.column < at.end; at.column += GL_STRIPS) {
@@ -410,6 +380,22 @@ static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
         if (cosets->values.rows && ends_run)
             write_values(job, run, gl_worker_strips(job, worker));
     }
+}
+
+static void second_sweep(const void *untyped, uint64_t index, uint32_t worker)
+{
+    const gl_four_step *job = untyped;
+    band at = find_band(job, index);
+    at.strips = gl_worker_strips(job, worker);
+    at.apart = at.n2 + 1;
+    uint64_t n_strips = gl_band_strips(GL_LOG_LANES, job->cosets->columns);
+    gl_stored_twist *twists = (gl_stored_twist *)(at.strips + n_strips * at.apart);
+    if (GL_LOG_LANES == GL_LOG_PAIRED_LANES && job->task_bands > 1)
+        transform_in_pairs(job, at, twists);
+    else if (job->passes_write_values)
+        transform_to_columns(job, at, twists);
+    else
+        transform_and_use(job, at, twists, worker);
     gl_lanes_stream_fence();
 }
 

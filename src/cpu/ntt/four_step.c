@@ -48,7 +48,7 @@ static split split_rows(const gl_cpu *cpu, uint32_t log_rows, uint64_t n_parts)
     /* A sweep of one pass is cheapest, while the other's strips fit the second-level cache. */
     uint32_t log_n2 = log_rows <= 12   ? (uint32_t)gl_min(6, log_rows - 3)
                       : log_rows <= 17 ? log_rows - 6
-                                       : (log_rows + 1) / 2;
+                                       : (uint32_t)gl_max(10, (log_rows + 1) / 2);
     /* Narrower bands, until every thread has a task. */
     while (log_n2 > 4 && n_parts << (log_rows - log_n2 - kernels->log_lanes) < cpu->threads)
         log_n2--;
@@ -127,7 +127,8 @@ static void shape_tasks(gl_four_step *job, split sizes)
                      (gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes) / job->patch_vectors);
 
     job->n_bands = n_bands(sizes, job->cosets->n_cosets) / job->task_bands;
-    uint64_t n_parts = gl_min(gl_divide_up(wanted_tasks(job->n_threads), job->n_bands), most_parts(job->cosets));
+    uint64_t n_parts =
+        gl_min(gl_divide_up(wanted_tasks(job->n_threads), job->n_bands), most_parts(job->cosets));
     job->band_columns = gl_round_up(gl_divide_up(job->in.columns, n_parts), GL_STRIPS);
     job->n_band_tasks = job->n_bands * gl_divide_up(job->in.columns, job->band_columns);
 }
@@ -230,17 +231,20 @@ static void choose_moves(gl_four_step *job, split sizes)
     job->streams_work = work_bytes > CACHE_BYTES / 4 || (cosets->keep_tile && job->prefetches);
     job->streams_values =
         gl_max(values->rows * values->columns, cosets->spread_words) * WORD >= CACHE_BYTES;
-    job->passes_write_values = values->rows && values->row_stride * cosets->value_map.row_step == 1 &&
+    job->passes_write_values = values->rows &&
+                               values->row_stride * cosets->value_map.row_step == 1 &&
                                !cosets->value_map.reversed && !cosets->absorb &&
                                !cosets->keep_tile && job->out_scale == 1 && job->out_ratio == 1;
     job->task_bands = 1;
     if (!job->passes_write_values || !job->streams_values || !columns_start_lines(cosets))
         return;
-    /* The last strip of a task leaves with no arithmetic to hide it, so it should be one of many. */
+    /* The last strip of a task leaves with no arithmetic to hide it, so it should be one of many.
+     */
     uint64_t n_strips = tile_columns(cosets), n_tasks = n_bands(sizes, 1);
     if (sizes.kernels->log_lanes == GL_LOG_PAIRED_LANES && n_tasks > 1 && n_strips >= GL_STRIPS / 2)
         job->task_bands = 2;
-    while (sizes.kernels->log_lanes > GL_LOG_PAIRED_LANES && job->task_bands * n_strips < TASK_STRIPS &&
+    while (sizes.kernels->log_lanes > GL_LOG_PAIRED_LANES &&
+           job->task_bands * n_strips < TASK_STRIPS &&
            n_tasks / job->task_bands >= 2 * wanted_tasks(job->cpu->threads))
         job->task_bands *= 2;
 }

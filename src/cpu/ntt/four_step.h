@@ -28,8 +28,8 @@ typedef struct gl_four_step {
     uint64_t out_scale, out_ratio;
     bool prefetches;                   /* the input and `work` are not in the nearest caches */
     bool streams_work, streams_values; /* these are not in any, so their stores bypass them */
-    bool passes_write_values; /* which go only to packed columns, in natural order */
-    uint64_t task_bands;      /* neighbours that a task takes, to stream those the better */
+    bool passes_write_values;          /* which go only to packed columns, in natural order */
+    uint64_t task_bands; /* neighbours that a task takes, to stream those the better */
 
     const gl_passes *first, *second;       /* of n1 and of n2 points */
     const gl_factor *shifted;              /* n1 for each coset; NULL if the only shift is 1 */
@@ -66,7 +66,8 @@ static inline uint64_t gl_band_words(const gl_four_step_kernels *kernels, uint64
                                      uint64_t columns)
 {
     uint64_t n_twists = columns > 1 ? n2 : gl_min(n2, gl_two_to(GL_MAX_LOG_RADIX) + n2 / 8);
-    uint64_t n_vectors = gl_band_strips(kernels->log_lanes, columns) * (n2 + 1) + kernels->twist_vectors * n_twists;
+    uint64_t n_vectors =
+        gl_band_strips(kernels->log_lanes, columns) * (n2 + 1) + kernels->twist_vectors * n_twists;
     return gl_round_up(n_vectors << kernels->log_lanes, 8);
 }
 

@@ -7,6 +7,7 @@
 
 /* The most columns of a row that are streamed together. */
 #define STREAMED_COLUMNS 64
+#define RUN_POSITIONS 4
 
 /* A task, at one group of its columns. */
 typedef struct band {
@@ -103,14 +104,24 @@ GL_INLINE void write_to_rows(uint64_t *corner, band at, row_finder rows)
     }
 }
 
-/* Any number of whole lines of each row. */
+/* Any number of whole lines of each row. Strips that waited in the tile may have left the caches,
+ * where they all share the same sets, so each is read for a run of positions at a time. */
 GL_INLINE void stream_to_rows(uint64_t *corner, band at, row_finder rows, bool to_montgomery)
 {
-    for (uint64_t position = 0; position < at.n2; position++)
-        for (uint64_t c = 0; c < at.n_columns; c += GL_STRIPS)
-            write_square(corner + row_of(&rows, position) + c, &rows,
-                         at.strips + c * at.apart + position, at.apart, GL_STRIPS, true,
-                         to_montgomery);
+    const uint64_t run = gl_min(RUN_POSITIONS, at.n2);
+    for (uint64_t first = 0; first < at.n2; first += run)
+        for (uint64_t c = 0; c < at.n_columns; c += GL_STRIPS) {
+            const gl_lanes *strips = at.strips + c * at.apart;
+            const gl_lanes *next =
+                c + GL_STRIPS < at.n_columns ? strips + GL_STRIPS * at.apart : at.strips + run;
+            for (uint64_t position = first; position < first + run; position++) {
+                GL_UNROLL
+                for (unsigned i = 0; i < GL_STRIPS; i++)
+                    __builtin_prefetch(next + i * at.apart + position);
+                write_square(corner + row_of(&rows, position) + c, &rows, strips + position,
+                             at.apart, GL_STRIPS, true, to_montgomery);
+            }
+        }
 }
 
 static void write_to_column(uint64_t *top, const gl_lanes *strip, const gl_four_step *job, band at,

@@ -38,13 +38,13 @@ static gl_lanes squared_times(gl_lanes x, uint32_t times)
 /* Input j2 has the factor scale * (shift * root^k1)^j2. A table of them all pays only if columns
  * share it; a lone column multiplies by two factors from short tables. */
 static gl_factors gl_make_twists(gl_stored_twist *twists, const gl_four_step *job, uint64_t coset,
- uint64_t k1)
+                                 uint64_t k1)
 {
     const gl_coset_job *cosets = job->cosets;
     uint32_t log_stride = job->second->log_size - job->second->log_radix[0];
     uint64_t stride = gl_two_to(log_stride), radix = gl_two_to(job->second->log_radix[0]);
-    gl_lanes ratio = gl_lanes_powers(gl_mul(cosets->shifts[coset], gl_pow(cosets->root, k1)),
-                                     cosets->root);
+    gl_lanes ratio =
+        gl_lanes_powers(gl_mul(cosets->shifts[coset], gl_pow(cosets->root, k1)), cosets->root);
     gl_lanes powers[1u << GL_MAX_LOG_RADIX];
     bool is_whole = cosets->columns > 1 || stride == 1;
     fill_powers(powers, radix, job->scale, squared_times(ratio, log_stride));

@@ -32,7 +32,8 @@ from timing import Failure, Run, Worker, alternate, timed
 CLIFF = 2.0
 REPETITIONS = 3
 HEIGHTS = [2**log for log in range(0, 25, 2)]
-WIDTHS = [1, 2, 3, 4, 7, 8, 9, 16, 17, 33, 64, 65, 128, 129, 257, 1000, 1024, 2633, 4096, 10000]
+WIDTHS = [1, 2, 3, 4, 7, 8, 9, 16, 17, 33, 64, 65, 128, 129, 257, 512, 1000, 1024]
+WIDTHS += [2048, 2633, 4096, 10000]
 FEW_WIDTHS = [1, 3, 8, 33, 128, 1000, 10000]
 HASHES = ["blake3", "sha256", "keccak", "keccak256", "poseidon-w8", "poseidon-w12", "poseidon2-w8"]
 HASHES += ["poseidon2-w12", "poseidon2-w16", "poseidon2-miden", "rp64", "rpo", "rpx"]

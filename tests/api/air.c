@@ -102,6 +102,40 @@ TEST(edge_words_meet_in_every_operation)
     close_air(&s);
 }
 
+/* All the terms of a sum have the same words and sign, which takes its limbs to their bounds. */
+TEST(the_longest_sums_with_every_kind_of_factor)
+{
+    enum {
+        N_TERMS = 64
+    };
+    const uint64_t factors[] = {1, 2, 4, 7, 1 << 19, (1 << 20) - 1, 1 << 20, GOLDLEAF_MODULUS >> 1};
+    const uint32_t n_sums = 4 * COUNT_OF(factors), cells = N_TERMS + n_sums;
+    uint64_t rows = 1;
+    while (rows < n_edge_words * n_edge_words)
+        rows *= 2;
+    air_model m = start_air(t, fields[0], rows, cells, 16384);
+    for (uint64_t row = 0; row < rows; row++)
+        for (uint32_t cell = 0; cell < cells; cell++)
+            m.air.traces[FREE_WORDS][row * cells + cell] =
+                edge_words[(cell < N_TERMS ? row : row / n_edge_words) % n_edge_words];
+    for (uint32_t i = 0; i < n_sums; i++) {
+        uint32_t sum = add_node(&m, GOLDLEAF_NODE_CELL, FREE_WORDS, N_TERMS + i), other = sum;
+        for (uint32_t k = 0; k < N_TERMS; k++) {
+            uint32_t term = add_node(&m, GOLDLEAF_NODE_CELL, FREE_WORDS, k);
+            if (i / 2 % 2)
+                term = add_node(&m, GOLDLEAF_NODE_MULTIPLY, term, other);
+            term = add_node(&m, GOLDLEAF_NODE_MULTIPLY, term, add_constant(&m, factors[i / 4]));
+            sum = add_node(&m, GOLDLEAF_NODE_ADD + i % 2, sum, term);
+        }
+        add_constraint(&m, bind_node(&m, sum));
+    }
+    finish_air(t, &m);
+    air_session s;
+    expect_ok(t, open_air(&s, t->context, &m, 0, 0));
+    expect_ok(t, goldleaf_trace_check(s.scope, NULL, s.program, &s.inputs));
+    close_air(&s);
+}
+
 TEST_ON(ON_EVERY_DEVICE, every_kind_of_assertion_in_every_view)
 {
     const uint64_t rows = 256;

@@ -69,6 +69,15 @@ TEST(every_hash)
     }
 }
 
+TEST_ON(ON_CPU, more_threads_than_a_short_trace_has_bands)
+{
+    t->options.threads = 16;
+    replace_context(t, t->options);
+    for (uint64_t blowup = 1; blowup <= 2; blowup++)
+        check_shape(t, GOLDLEAF_HASH_BLAKE3, 64, by_size(t, 1100, 1100, 2633, 10000), blowup,
+                    N_KEEPS);
+}
+
 TEST(every_height_and_blowup)
 {
     uint64_t most = by_size(t, 1 << 8, 1 << 8, 1 << 12, 1 << 16);

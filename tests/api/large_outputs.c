@@ -78,4 +78,7 @@ TEST_ON(ON_EVERY_ISA, in_every_layout_and_order)
     }
     check_layouts(t, scale << 12, 72, 4, GOLDLEAF_CONVENTION_WINTERFELL);
     check_layouts(t, scale << 20, 1, 2, GOLDLEAF_CONVENTION_PLONKY3);
+    check_layouts(t, scale << 20, 1, 1, GOLDLEAF_CONVENTION_WINTERFELL);
+    /* Many tiles of short columns, of which the last has one. */
+    check_layouts(t, scale << 8, 4097, 1, GOLDLEAF_CONVENTION_WINTERFELL);
 }

@@ -8,7 +8,7 @@
 #define WAITING_DIGESTS 512
 #define LONG_RUN_ROWS 256
 #define RUN_NANOSECONDS 700 /* for the run of one column */
-#define LEAST_TASKS_PER_THREAD 4
+#define LEAST_TASKS_PER_THREAD 8
 /* With more columns than this, long runs of each column matter more than runs of digests. */
 #define MOST_COLUMNS_FOR_FOUR_STRANDS 8
 /* So many digests would not stay in the caches until they are read. */

@@ -1,5 +1,5 @@
-/* Sizes and runs the sweeps of four_step.h. */
-#include "cpu/ntt/four_step.h"
+/* Sizes the transforms of four_step.h, and prepares their tables and memory. */
+#include "cpu/ntt/sweeps.h"
 
 #include "cpu/ntt/short.h"
 #include "math/bits.h"
@@ -8,24 +8,12 @@
 #include <string.h>
 
 #define WORD sizeof(uint64_t)
-#define LINE_BYTES 64
 #define NANOSECONDS_PER_LEVEL 0.2
-/* About what stays in a core's own cache, and in the shared one, from one sweep to the next. */
-#define NEAR_CACHE_BYTES (UINT64_C(256) << 10)
-#define CACHE_BYTES (UINT64_C(8) << 20)
 /* A group of columns is as wide as these allow, since whole rows move fastest. */
 #define GROUP_COLUMNS UINT64_C(128)
 #define GROUP_BYTES (UINT64_C(512) << 20)
 /* A task hashes a whole group of a band, and cannot be cancelled. */
 #define MOST_HASHED_COLUMNS UINT64_C(2048)
-/* Threads run at different speeds, and with fewer tasks each they wait long for the slowest. */
-#define TASKS_PER_THREAD 8
-#define TASK_STRIPS 32
-
-typedef struct split {
-    const gl_four_step_kernels *kernels;
-    uint32_t log_n1, log_n2;
-} split;
 
 static const gl_four_step_kernels *vector_kernels(const gl_cpu *cpu)
 {
@@ -37,12 +25,12 @@ static const gl_four_step_kernels *vector_kernels(const gl_cpu *cpu)
 }
 
 /* A band gives up to n_parts tasks. A tile that is kept has the order of one part. */
-static split split_rows(const gl_cpu *cpu, uint32_t log_rows, uint64_t n_parts)
+static gl_split split_rows(const gl_cpu *cpu, uint32_t log_rows, uint64_t n_parts)
 {
     /* A band has at least GL_BLOCK_ROWS rows, which also leaves n1 and n2 a vector each. short.h
      * takes fewer, in the order and within the memory of this split. */
     if (gl_is_short(log_rows))
-        return (split){&gl_four_step_portable, 0, log_rows};
+        return (gl_split){&gl_four_step_portable, 0, log_rows};
     const gl_four_step_kernels *kernels = vector_kernels(cpu);
 
     /* A sweep of one pass is cheapest, while the other's strips fit the second-level cache. */
@@ -53,19 +41,19 @@ static split split_rows(const gl_cpu *cpu, uint32_t log_rows, uint64_t n_parts)
     while (log_n2 > 4 && n_parts << (log_rows - log_n2 - kernels->log_lanes) < cpu->threads)
         log_n2--;
     log_n2 = (uint32_t)gl_max(log_n2, gl_log2(GL_BLOCK_ROWS) - kernels->log_lanes);
-    return (split){kernels, log_rows - log_n2, log_n2};
+    return (gl_split){kernels, log_rows - log_n2, log_n2};
 }
 
 uint64_t gl_cpu_tile_position(const gl_device *device, uint32_t log_rows, uint64_t point)
 {
-    split sizes = split_rows((const gl_cpu *)device, log_rows, 1);
+    gl_split sizes = split_rows((const gl_cpu *)device, log_rows, 1);
     uint32_t log_lanes = sizes.kernels->log_lanes;
     uint64_t k1 = point % gl_two_to(sizes.log_n1), lane = k1 % gl_two_to(log_lanes);
     return ((k1 - lane) << sizes.log_n2) +
            (gl_reverse_bits(point >> sizes.log_n1, sizes.log_n2) << log_lanes) + lane;
 }
 
-static uint64_t worker_words(split sizes, uint64_t columns, uint64_t hash_words)
+static uint64_t worker_words(gl_split sizes, uint64_t columns, uint64_t hash_words)
 {
     uint64_t lanes = gl_two_to(sizes.kernels->log_lanes);
     uint64_t n1 = gl_two_to(sizes.log_n1), n2 = gl_two_to(sizes.log_n2);
@@ -85,176 +73,29 @@ static uint64_t hash_words(const gl_absorb *step)
                     : gl_state_words(step->options.hash, step->width, false));
 }
 
-static uint64_t n_bands(split sizes, uint64_t n_cosets)
-{
-    return n_cosets << (sizes.log_n1 - sizes.kernels->log_lanes);
-}
-
-static uint64_t shared_bytes(split sizes, uint64_t n_cosets, uint64_t n_threads)
+static uint64_t shared_bytes(gl_split sizes, uint64_t n_cosets, uint64_t n_threads)
 {
     return n_threads * sizeof(double[8]) + n_cosets * sizeof(gl_factor) * gl_two_to(sizes.log_n1);
 }
 
 /* Under a budget, the words for all the workers' scratch: fewer threads run if they need more. */
-static uint64_t budgeted_room(split sizes)
+static uint64_t budgeted_room(gl_split sizes)
 {
-    return gl_max(gl_two_to(sizes.log_n1 + sizes.log_n2), CACHE_BYTES / WORD);
-}
-
-static uint64_t tile_columns(const gl_coset_job *cosets)
-{
-    return cosets->tile_columns ? gl_min(cosets->tile_columns, cosets->columns) : cosets->columns;
+    return gl_max(gl_two_to(sizes.log_n1 + sizes.log_n2), GL_CACHE_BYTES / WORD);
 }
 
 /* Rows are hashed from left to right, so their bands stay whole. */
 static uint64_t most_parts(const gl_coset_job *cosets)
 {
-    return cosets->absorb || cosets->keep_tile ? 1 : gl_max(tile_columns(cosets) / GL_STRIPS, 1);
-}
-
-static uint64_t wanted_tasks(uint32_t n_threads)
-{
-    return n_threads > 1 ? TASKS_PER_THREAD * (uint64_t)n_threads : 1;
-}
-
-static void shape_tasks(gl_four_step *job, split sizes)
-{
-    bool by_rows = job->in.column_stride == 1 && job->in.row_stride > 1;
-    job->patch_columns = by_rows ? gl_min(GL_STRIPS, job->in.columns) : 1;
-    job->patch_vectors = gl_min(gl_two_to(gl_log2(GL_STRIPS / job->patch_columns)),
-                                gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes));
-    job->n_patches = gl_divide_up(job->in.columns, job->patch_columns) *
-                     (gl_two_to(sizes.log_n2 - sizes.kernels->log_lanes) / job->patch_vectors);
-
-    job->n_bands = n_bands(sizes, job->cosets->n_cosets) / job->task_bands;
-    uint64_t n_parts =
-        gl_min(gl_divide_up(wanted_tasks(job->n_threads), job->n_bands), most_parts(job->cosets));
-    job->band_columns = gl_round_up(gl_divide_up(job->in.columns, n_parts), GL_STRIPS);
-    job->n_band_tasks = job->n_bands * gl_divide_up(job->in.columns, job->band_columns);
-}
-
-/* A job for some of the columns of another. */
-typedef struct group {
-    gl_four_step job;
-    gl_coset_job cosets;
-} group;
-
-static void take_group(group *self, const gl_four_step *whole, uint64_t first, uint64_t most)
-{
-    self->job = *whole;
-    self->cosets = *whole->cosets;
-    self->job.cosets = &self->cosets;
-    self->cosets.columns = gl_min(most, whole->in.columns - first);
-    self->cosets.values = goldleaf_matrix_columns(self->cosets.values, first, self->cosets.columns);
-    self->job.in = goldleaf_matrix_columns(whole->in, first, self->cosets.columns);
-}
-
-/* `first_part` is the first sweep's part of the time. */
-static goldleaf_status sweep_groups(gl_cpu *cpu, const gl_four_step *whole, split sizes,
-                                    double first_part)
-{
-    gl_call *call = cpu->device.call;
-    const uint32_t n_threads = whole->n_threads;
-    double share_of_a_column = gl_split_step(call) / (double)whole->in.columns;
-    group some;
-    for (uint64_t first = 0; first < whole->in.columns; first += some.cosets.columns) {
-        take_group(&some, whole, first, tile_columns(whole->cosets));
-        gl_four_step *job = &some.job;
-        shape_tasks(job, sizes);
-        double share = share_of_a_column * (double)job->in.columns;
-        gl_next_step(call, share * first_part);
-        GL_TRY(gl_parallel_for(cpu, n_threads, job->n_patches, sizes.kernels->first_sweep, job));
-        gl_next_step(call, share * (1 - first_part));
-        GL_TRY(
-            gl_parallel_for(cpu, n_threads, job->n_band_tasks, sizes.kernels->second_sweep, job));
-    }
-
-    double hashing = 0;
-    for (uint32_t worker = 0; worker < n_threads; worker++)
-        hashing += whole->seconds[worker][0];
-    hashing /= (double)gl_min(n_threads, n_bands(sizes, whole->cosets->n_cosets));
-    call->timings.hash += hashing;
-    cpu->phase_start += hashing;
-    return GOLDLEAF_OK;
-}
-
-/* Threads that share a tile pass all of it between their caches. So with many short columns, each
- * takes a few through both sweeps, in a part of the tile that is its own. */
-typedef struct solo_job {
-    const gl_four_step *whole;
-    split sizes;
-    uint64_t columns; /* of a task; 0 if the threads must share */
-} solo_job;
-
-static solo_job plan_solos(const gl_four_step *job, split sizes)
-{
-    const gl_coset_job *cosets = job->cosets;
-    uint64_t fitting = GL_THREAD_CACHE_BYTES / WORD / cosets->tile_cosets >> cosets->log_rows;
-    uint64_t columns = gl_min(fitting, tile_columns(cosets) / job->n_threads);
-    bool suits = job->n_threads > 1 && !cosets->absorb && !cosets->keep_tile &&
-                 cosets->values.row_stride == 1 && columns >= GL_BLOCK_COLUMNS;
-    uint64_t blocks = columns / 2 / GL_BLOCK_COLUMNS;
-    /* One block of each row would share its cache lines with two other threads. */
-    suits = suits && (job->in.row_stride == 1 || blocks > 1);
-    return (solo_job){job, sizes, suits ? gl_max(blocks, 1) * GL_BLOCK_COLUMNS : 0};
-}
-
-static void solo_task(const void *untyped, uint64_t index, uint32_t worker)
-{
-    const solo_job *solo = untyped;
-    group own;
-    take_group(&own, solo->whole, index * solo->columns, solo->columns);
-    own.cosets.tile += worker * solo->columns * own.cosets.tile_cosets << own.cosets.log_rows;
-    own.job.streams_work = false;
-    own.job.n_threads = 1;
-    shape_tasks(&own.job, solo->sizes);
-    for (uint64_t patch = 0; patch < own.job.n_patches; patch++)
-        solo->sizes.kernels->first_sweep(&own.job, patch, worker);
-    for (uint64_t band = 0; band < own.job.n_band_tasks; band++)
-        solo->sizes.kernels->second_sweep(&own.job, band, worker);
-}
-
-static bool columns_start_lines(const gl_coset_job *cosets)
-{
-    uintptr_t any = cosets->value_map.coset_step * WORD;
-    for (uint64_t c = 0; c < cosets->columns; c++)
-        any |= (uintptr_t)gl_element(&cosets->values, 0, c);
-    return any % LINE_BYTES == 0;
-}
-
-static void choose_moves(gl_four_step *job, split sizes)
-{
-    const gl_coset_job *cosets = job->cosets;
-    const goldleaf_matrix *values = &cosets->values;
-    uint64_t work_bytes = cosets->n_cosets * tile_columns(cosets) * WORD << cosets->log_rows;
-    job->prefetches = work_bytes > NEAR_CACHE_BYTES;
-    job->streams_work = work_bytes > CACHE_BYTES / 4 || (cosets->keep_tile && job->prefetches);
-    job->streams_values =
-        gl_max(values->rows * values->columns, cosets->spread_words) * WORD >= CACHE_BYTES;
-    job->passes_write_values = values->rows &&
-                               values->row_stride * cosets->value_map.row_step == 1 &&
-                               !cosets->value_map.reversed && !cosets->absorb &&
-                               !cosets->keep_tile && job->out_scale == 1 && job->out_ratio == 1;
-    job->task_bands = 1;
-    if (!job->passes_write_values || !job->streams_values || !columns_start_lines(cosets))
-        return;
-    /* The last strip of a task leaves with no arithmetic to hide it, so it should be one of many.
-     */
-    uint64_t n_strips = tile_columns(cosets), n_tasks = n_bands(sizes, 1);
-    if (sizes.kernels->log_lanes == GL_LOG_PAIRED_LANES && n_tasks > 1 && n_strips >= GL_STRIPS / 2)
-        job->task_bands = 2;
-    while (sizes.kernels->log_lanes > GL_LOG_PAIRED_LANES &&
-           job->task_bands * n_strips < TASK_STRIPS &&
-           n_tasks / job->task_bands >= 2 * wanted_tasks(job->cpu->threads))
-        job->task_bands *= 2;
+    return cosets->absorb || cosets->keep_tile ? 1 : gl_max(gl_tile_columns(cosets) / GL_STRIPS, 1);
 }
 
 /* Completes a job that has its inputs, its scales and its `cosets`, and runs it. */
 static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
 {
     const gl_coset_job *cosets = job.cosets;
-    const uint64_t columns = tile_columns(cosets);
-    split sizes = split_rows(cpu, cosets->log_rows, most_parts(cosets));
+    const uint64_t columns = gl_tile_columns(cosets);
+    gl_split sizes = split_rows(cpu, cosets->log_rows, most_parts(cosets));
     uint64_t n1 = gl_two_to(sizes.log_n1), n2 = gl_two_to(sizes.log_n2);
     job.cpu = cpu;
     gl_factor_filler fill_factors = sizes.kernels->fill_factors;
@@ -263,7 +104,6 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
     if (!job.first || !job.second)
         return GOLDLEAF_ERROR_MEMORY;
     job.scale = gl_mul(job.scale, gl_mul(job.first->divisor, job.second->divisor));
-    choose_moves(&job, sizes);
 
     double row_nanoseconds = NANOSECONDS_PER_LEVEL * (cosets->log_rows + 4) * (double)columns;
     double sweep_nanoseconds = row_nanoseconds / 2;
@@ -271,7 +111,7 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
         row_nanoseconds += gl_cpu_hash_nanoseconds(&cpu->device, cosets->absorb->options.hash) *
                            (double)gl_divide_up(cosets->columns, GL_BLOCK_COLUMNS);
     job.scratch_words = worker_words(sizes, columns, hash_words(cosets->absorb));
-    uint64_t n_tasks = n_bands(sizes, cosets->n_cosets) * columns;
+    uint64_t n_tasks = gl_count_bands(sizes, cosets->n_cosets) * columns;
     if (cpu->device.pool.limit)
         n_tasks = gl_min(n_tasks, budgeted_room(sizes) / job.scratch_words);
     uint32_t n_threads = job.n_threads =
@@ -289,11 +129,7 @@ static goldleaf_status run(gl_cpu *cpu, gl_four_step job)
                                   gl_pow(cosets->shifts[coset], n2));
         job.shifted = shifted;
     }
-    solo_job solo = plan_solos(&job, sizes);
-    goldleaf_status status =
-        solo.columns ? gl_parallel_for(cpu, n_threads, gl_divide_up(cosets->columns, solo.columns),
-                                       solo_task, &solo)
-                     : sweep_groups(cpu, &job, sizes, sweep_nanoseconds / row_nanoseconds);
+    goldleaf_status status = gl_run_sweeps(cpu, &job, sizes, sweep_nanoseconds / row_nanoseconds);
     gl_pool_give(&cpu->device, job.scratch);
     return status;
 }
@@ -321,7 +157,7 @@ goldleaf_status gl_cpu_evaluate(gl_device *device, const gl_coset_job *job)
 static uint64_t group_columns(const gl_cpu *cpu, uint32_t log_rows, uint64_t columns)
 {
     uint64_t most = gl_min(GROUP_COLUMNS, GROUP_BYTES / WORD >> log_rows);
-    uint64_t cached_bytes = gl_max(CACHE_BYTES / 2, cpu->threads * GL_THREAD_CACHE_BYTES);
+    uint64_t cached_bytes = gl_max(GL_CACHE_BYTES / 2, cpu->threads * GL_THREAD_CACHE_BYTES);
     most = gl_max(gl_max(most, GL_BLOCK_COLUMNS), cached_bytes / WORD >> log_rows);
     uint64_t even = gl_divide_up(columns, gl_divide_up(columns, most));
     return gl_min(columns, gl_round_up(even, GL_BLOCK_COLUMNS));
@@ -333,7 +169,7 @@ goldleaf_status gl_four_step_ntt(gl_cpu *cpu, const gl_ntt_job *job)
     bool has_rows = job->in.column_stride == 1 || job->out.column_stride == 1;
     uint64_t columns =
         has_rows ? group_columns(cpu, job->log_rows, job->in.columns)
-                 : gl_min(job->in.columns, gl_max(4, CACHE_BYTES / 2 / WORD >> job->log_rows));
+                 : gl_min(job->in.columns, gl_max(4, GL_CACHE_BYTES / 2 / WORD >> job->log_rows));
     gl_coset_job cosets = {.columns = job->in.columns,
                            .log_rows = job->log_rows,
                            .root = job->inverse ? gl_pow(job->root, job->in.rows - 1) : job->root,
@@ -360,14 +196,14 @@ goldleaf_status gl_four_step_ntt(gl_cpu *cpu, const gl_ntt_job *job)
 uint64_t gl_cpu_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job_size size)
 {
     const gl_cpu *cpu = (const gl_cpu *)device;
-    split sizes = split_rows(cpu, log_rows, 1);
-    split widest = split_rows(cpu, log_rows, gl_max(size.columns / GL_STRIPS, 1));
+    gl_split sizes = split_rows(cpu, log_rows, 1);
+    gl_split widest = split_rows(cpu, log_rows, gl_max(size.columns / GL_STRIPS, 1));
     uint64_t most_hash_words =
         4 + gl_max(GL_MAX_STATE_WORDS, gl_state_words(GOLDLEAF_HASH_BLAKE3, size.columns, false));
     uint64_t words =
         gl_max(worker_words(sizes, size.columns, size.columns > GL_STRIPS ? most_hash_words : 4),
                worker_words(widest, size.columns, 0));
-    uint64_t n_threads = gl_min(cpu->threads, n_bands(sizes, size.n_cosets) * size.columns);
+    uint64_t n_threads = gl_min(cpu->threads, gl_count_bands(sizes, size.n_cosets) * size.columns);
     uint64_t workers_words = gl_min(n_threads * words, gl_max(words, budgeted_room(sizes)));
     return (size.columns * WORD << log_rows) + workers_words * WORD +
            shared_bytes(sizes, size.n_cosets, n_threads);
@@ -376,7 +212,7 @@ uint64_t gl_cpu_scratch_bytes(const gl_device *device, uint32_t log_rows, gl_job
 gl_job_size gl_cpu_best_job_size(const gl_device *device, const gl_workload *workload)
 {
     const gl_cpu *cpu = (const gl_cpu *)device;
-    split sizes = split_rows(cpu, workload->log_rows, 1);
+    gl_split sizes = split_rows(cpu, workload->log_rows, 1);
     gl_job_size size = {group_columns(cpu, workload->log_rows, workload->columns), 1};
     if (workload->hashed)
         size.columns = gl_min(size.columns, MOST_HASHED_COLUMNS);
@@ -385,8 +221,8 @@ gl_job_size gl_cpu_best_job_size(const gl_device *device, const gl_workload *wor
      * give threads enough bands to finish together, and fill whole lines of a narrow output. */
     for (; size.n_cosets < gl_min(workload->n_cosets, GL_MAX_COSETS); size.n_cosets *= 2) {
         uint64_t row_words = size.n_cosets * size.columns;
-        bool fits = row_words * WORD << workload->log_rows <= CACHE_BYTES / 4;
-        bool few_bands = n_bands(sizes, size.n_cosets) < UINT64_C(16) * (cpu->threads - 1);
+        bool fits = row_words * WORD << workload->log_rows <= GL_CACHE_BYTES / 4;
+        bool few_bands = gl_count_bands(sizes, size.n_cosets) < UINT64_C(16) * (cpu->threads - 1);
         bool is_free = workload->keeps_tiles && size.columns == workload->columns;
         if (!is_free && !fits && !few_bands && !(workload->writes_values && row_words < 32))
             break;

@@ -28,8 +28,9 @@ typedef struct gl_four_step {
     uint64_t out_scale, out_ratio;
     bool prefetches;                   /* the input and `work` are not in the nearest caches */
     bool streams_work, streams_values; /* these are not in any, so their stores bypass them */
-    bool passes_write_values;          /* which go only to packed columns, in natural order */
-    uint64_t task_bands; /* neighbours that a task takes, to stream those the better */
+    bool is_transformed;      /* the tile has its values already, and is only to be hashed */
+    bool passes_write_values; /* which go only to packed columns, in natural order */
+    uint64_t task_bands;      /* neighbours that a task takes, to stream those the better */
 
     const gl_passes *first, *second;       /* of n1 and of n2 points */
     const gl_factor *shifted;              /* n1 for each coset; NULL if the only shift is 1 */

@@ -378,7 +378,8 @@ static void transform_and_use(const gl_four_step *job, band at, gl_stored_twist 
             at.strips = band_work(job, at, 0);
             at.apart = (cosets->tile_cosets << cosets->log_rows) / GL_LANES;
         }
-        transform_strips(job, at, factors);
+        if (!job->is_transformed)
+            transform_strips(job, at, factors);
         if (cosets->absorb) {
             double start = gl_os_seconds();
             hash_band(job, at, spare);

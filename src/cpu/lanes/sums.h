@@ -49,15 +49,27 @@ GL_INLINE void gl_sum_add_weighted(gl_sum *sum, gl_lanes x, const gl_weight *wei
     }
 }
 
-/* Out: canonical. */
-GL_INLINE gl_lanes gl_sum_reduce(gl_sum sum)
+/* low + high * 2^32 */
+typedef struct gl_split_sum {
+    gl_lanes low, high;
+} gl_split_sum;
+
+/* The second part straddles 2^32, and the third 2^64. A multiple of p keeps the low limb positive.
+ * In: at most 128 terms. Out: low is below 2^61 + 2^43, and high below 2^52. */
+GL_INLINE gl_split_sum gl_sum_split(gl_sum sum)
 {
-    gl_lanes total = gl_lanes_canonical(sum.parts[0]);
-    GL_UNROLL
-    for (unsigned i = 1; i < 3; i++)
-        total = gl_lanes_add(
-            total, gl_lanes_mul(sum.parts[i], gl_lanes_splat(UINT64_C(1) << GL_THIRD_BITS * i)));
-    return total;
+    const unsigned below_32 = 32 - GL_THIRD_BITS, below_64 = 64 - 2 * GL_THIRD_BITS;
+    const uint64_t bias = UINT64_C(1) << 42;
+    gl_lanes top = sum.parts[2] >> below_64;
+    gl_lanes low = sum.parts[0] + (sum.parts[1] << GL_THIRD_BITS & GL_EPSILON);
+    gl_lanes high = (sum.parts[1] >> below_32) + (sum.parts[2] << (32 - below_64) & GL_EPSILON);
+    return (gl_split_sum){low + (bias + 1 - top), high + (top + (GL_EPSILON - (bias >> 32)))};
+}
+
+/* In: limbs below 2^63 and 2^62. Out: canonical, since both addends are. */
+GL_INLINE gl_lanes gl_split_sum_reduce(gl_split_sum sum)
+{
+    return gl_lanes_add(sum.high << 32, sum.low + gl_lanes_times_epsilon(gl_lanes_high(sum.high)));
 }
 
 #endif

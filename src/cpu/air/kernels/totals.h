@@ -95,10 +95,8 @@ GL_INLINE gl_lanes gl_total_reduce(gl_total sum)
 #define GL_TOTALS_AT_ONCE 8
 #endif
 
-/* low + high * 2^32. A term adds at most 2^55 to a limb, or takes at most 2^52 from it. */
-typedef struct gl_total {
-    gl_lanes low, high;
-} gl_total;
+/* A term adds at most 2^55 to a limb, or takes at most 2^52 from it. */
+typedef gl_split_sum gl_total;
 
 /* Each limb starts with more than is ever taken from it, and the rest makes that a multiple of p.
  */
@@ -150,20 +148,16 @@ GL_INLINE void gl_total_add_product(gl_total *sum, gl_lanes a, gl_lanes b, gl_sm
         add_limbs(sum, low, high, factor);
 }
 
-/* The second part straddles 2^32, and the third 2^64. */
 GL_INLINE void gl_total_add_sum(gl_total *sum, gl_sum other)
 {
-    const unsigned below_32 = 32 - GL_THIRD_BITS, below_64 = 64 - 2 * GL_THIRD_BITS;
-    gl_lanes top = other.parts[2] >> below_64;
-    sum->low += other.parts[0] + (other.parts[1] << GL_THIRD_BITS & GL_EPSILON) - top;
-    sum->high +=
-        (other.parts[1] >> below_32) + (other.parts[2] << (32 - below_64) & GL_EPSILON) + top;
+    gl_split_sum limbs = gl_sum_split(other);
+    sum->low += limbs.low;
+    sum->high += limbs.high;
 }
 
-/* Both addends are canonical. */
 GL_INLINE gl_lanes gl_total_reduce(gl_total sum)
 {
-    return gl_lanes_add(sum.high << 32, sum.low + gl_lanes_times_epsilon(gl_lanes_high(sum.high)));
+    return gl_split_sum_reduce(sum);
 }
 
 #else

@@ -31,6 +31,10 @@ GL_INLINE void read_block(value message[2], gl_columns block, uint32_t columns, 
 static void read_split_block(value message[2], gl_columns block, uint32_t columns, bool reduces,
                              uint64_t *pending, uint64_t stride, uint32_t held, bool is_complete)
 {
+    /* The next pass reads or writes the same pending words of its rows. */
+    for (uint32_t i = is_complete ? 0 : held; i < (is_complete ? held : held + columns); i++)
+        for (uint32_t word = 0; word < BATCH; word += 8)
+            __builtin_prefetch(pending + i * stride + MOST_PASS_ROWS + word, 0, GL_TO_SECOND_LEVEL);
     for (uint32_t i = 0; i < GL_BLOCK_COLUMNS; i++) {
         if (i >= held + columns)
             splat_word(message, i, 0);

@@ -53,7 +53,7 @@ GL_INLINE void combine_vector(const goldleaf_matrix *out, const goldleaf_matrix 
         if (k == out->columns)
             break;
         uint64_t *to = out->data + k * out->column_stride + row * out->row_stride;
-        gl_lanes total = gl_sum_reduce(sums[k]);
+        gl_lanes total = gl_split_sum_reduce(gl_sum_split(sums[k]));
         if (adds)
             total = gl_lanes_add(total, load_spaced(to, out->row_stride, count));
         store_spaced(to, out->row_stride, count, total);

@@ -38,9 +38,11 @@ uint64_t gl_chains_plan(gl_chained_split *split)
 {
     const gl_sorter *sorter = split->sorter;
     split->n_chunks = gl_round_up(gl_divide_up(split->count, MAX_CHUNK_ITEMS), sorter->n_threads);
-    /* Memory is quicker in longer runs, which pay once a bin fills about 16 of them. */
+    /* Memory is quicker in longer runs, which pay once a bin fills enough of them. Narrow items
+     * lose more when the runs outgrow a cache. */
+    const uint64_t enough = sorter->size == 4 ? 64 : 16;
     uint64_t n_bytes = chunk_length(split) * sorter->size;
-    uint64_t staged = gl_min(GL_SORT_LOCAL_BYTES, gl_two_to(gl_log2(n_bytes / 16 | 1)));
+    uint64_t staged = gl_min(GL_SORT_LOCAL_BYTES, gl_two_to(gl_log2(n_bytes / enough | 1)));
     split->run_bytes = (uint32_t)gl_max(gl_run_bytes(split->digit), staged >> split->digit.bits);
     uint64_t unfilled = (uint64_t)split->run_bytes << split->digit.bits;
     if (split->n_chunks > MAX_CHUNKS || n_bytes < 2 * unfilled)

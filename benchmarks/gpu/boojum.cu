@@ -59,17 +59,18 @@ struct columns {
     uint32_t stride;
 };
 
-/* 2^20 points take two launches, of 8 levels and 12. `coset` is negative for none, and then the
- * input is in natural order; otherwise it is bit-reversed coefficients. */
-static void transform(cudaStream_t stream, columns out, columns in, uint32_t count, bool inverse,
-                      int coset)
+/* 2^20 points take two launches, of 8 levels and 12, which turn one order into the other. `coset`
+ * is negative for none. */
+static void transform(cudaStream_t stream, columns out, columns in, uint32_t count,
+                      bool in_reversed, bool inverse, int coset)
 {
     using namespace ntt;
     const bool extends = coset >= 0;
     const auto first =
-        extends ? b2n_initial_9_to_12_stages_block : n2b_nonfinal_7_or_8_stages_block;
-    const auto last = extends ? b2n_noninitial_7_or_8_stages_block : n2b_final_9_to_12_stages_block;
-    const uint32_t levels = extends ? 12 : 8, log_blowup = extends ? BOOJUM_LOG_BLOWUP : 0;
+        in_reversed ? b2n_initial_9_to_12_stages_block : n2b_nonfinal_7_or_8_stages_block;
+    const auto last =
+        in_reversed ? b2n_noninitial_7_or_8_stages_block : n2b_final_9_to_12_stages_block;
+    const uint32_t levels = in_reversed ? 12 : 8, log_blowup = extends ? BOOJUM_LOG_BLOWUP : 0;
     const uint32_t index = extends ? coset : 0;
     const dim3 grid(ROWS / 4096, (count + NTTS_PER_BLOCK - 1) / NTTS_PER_BLOCK);
     base_field *to = (base_field *)out.data;
@@ -97,32 +98,36 @@ std::vector<work> boojum_ntt(const harness &bench, const device_words &words)
 {
     return in_groups(words.count / ROWS, [&](uint64_t first, uint32_t count) {
         const columns group = {words.data + first * ROWS, ROWS};
-        transform(bench.stream, group, group, count, false, -1);
+        transform(bench.stream, group, group, count, false, false, -1);
     });
 }
 
-std::vector<work> boojum_lde(const harness &bench, const device_words &out, const device_words &in)
+std::vector<work> boojum_lde(const harness &bench, const device_words &out, const device_words &in,
+                             bool is_reversed)
 {
-    return in_groups(in.count / ROWS, [&](uint64_t first, uint32_t count) {
+    return in_groups(in.count / ROWS, [&, is_reversed](uint64_t first, uint32_t count) {
         const columns group = {in.data + first * ROWS, ROWS};
-        transform(bench.stream, group, group, count, true, -1);
+        transform(bench.stream, group, group, count, is_reversed, true, -1);
         for (uint32_t coset = 0; coset < BLOWUP; coset++)
             transform(bench.stream, {out.data + (first * BLOWUP + coset) * ROWS, BLOWUP * ROWS},
-                      group, count, false, coset);
+                      group, count, !is_reversed, false, coset);
     });
 }
 
-static __global__ void normalise(uint64_t *out, const uint64_t *in, uint32_t log_cosets)
+static __global__ void normalise(uint64_t *out, const uint64_t *in, uint32_t log_cosets,
+                                 bool is_reversed)
 {
     const uint64_t i = (uint64_t)blockIdx.x * THREADS + threadIdx.x;
     const uint64_t point = i % ((uint64_t)ROWS << log_cosets), coset = point % (1u << log_cosets);
-    out[i] = in[i - point + coset * ROWS + (point >> log_cosets)] % GOLDLEAF_MODULUS;
+    const uint32_t row = point >> log_cosets, reversed = __brev(row) >> (32 - BOOJUM_LOG_ROWS);
+    out[i] = in[i - point + coset * ROWS + (is_reversed ? reversed : row)] % GOLDLEAF_MODULUS;
 }
 
 void boojum_normalise(const harness &bench, const device_words &out, const device_words &in,
-                      uint32_t log_cosets)
+                      uint32_t log_cosets, bool is_reversed)
 {
-    normalise<<<in.count / THREADS, THREADS, 0, bench.stream>>>(out.data, in.data, log_cosets);
+    normalise<<<in.count / THREADS, THREADS, 0, bench.stream>>>(out.data, in.data, log_cosets,
+                                                                is_reversed);
 }
 
 /* A level that fits on the card at once gets three threads for each state. */

@@ -10,12 +10,14 @@ constexpr uint32_t BOOJUM_LOG_ROWS = 20, BOOJUM_LOG_BLOWUP = 3;
 /* In place, to bit-reversed order. */
 std::vector<work> boojum_ntt(const harness &bench, const device_words &words);
 
-/* Each column of `out` has its cosets one after another, each in natural order. */
-std::vector<work> boojum_lde(const harness &bench, const device_words &out, const device_words &in);
+/* Each column of `out` has its cosets one after another. They and the input are all in natural
+ * order, or all bit-reversed. */
+std::vector<work> boojum_lde(const harness &bench, const device_words &out, const device_words &in,
+                             bool is_reversed);
 
-/* Makes canonical words, in natural order if `in` has several cosets. */
+/* Makes canonical words in natural order, of cosets as above. */
 void boojum_normalise(const harness &bench, const device_words &out, const device_words &in,
-                      uint32_t log_cosets);
+                      uint32_t log_cosets, bool is_reversed);
 
 /* Its Poseidon2 has the width and rounds of poseidon2-w12, and other constants and matrices. Hashes
  * the rows of `matrix` into the first half of `tree`, unless it is null, and builds the rest. */

@@ -93,8 +93,9 @@ static void commit(harness &bench, goldleaf_convention convention, goldleaf_hash
     device_words tree(bench, 8 * blowup * rows);
     const work hashing = boojum_tree(bench, tree, &extension);
     std::vector<work> ways;
-    for (const work &extend : boojum_lde(bench, extension, their_trace))
-        ways.push_back([=] { extend(), hashing(); });
+    for (bool is_reversed : {false, true})
+        for (const work &extend : boojum_lde(bench, extension, their_trace, is_reversed))
+            ways.push_back([=] { extend(), hashing(); });
     bench.compare(job, ceiling, ours, {{"boojum-cuda", ways}});
 }
 

@@ -96,7 +96,7 @@ static void ntt(harness &bench, uint32_t log_rows, uint64_t columns, bool revers
     if (reverses) {
         peers.push_back({"boojum-cuda", boojum_ntt(bench, others)});
         peers.back().ways[0]();
-        boojum_normalise(bench, others, others, 0);
+        boojum_normalise(bench, others, others, 0, false);
         bench.expect_equal(job, ours.data, others.data, ours.count * sizeof(uint64_t));
     }
     bench.compare(job, ceiling, run(false), peers);
@@ -104,7 +104,7 @@ static void ntt(harness &bench, uint32_t log_rows, uint64_t columns, bool revers
         bench.compare(job + "/row-major", ceiling, run(true));
 }
 
-/* To natural order, but boojum-cuda leaves its cosets apart. */
+/* To natural order, but boojum-cuda leaves its cosets apart, and has the order that suits it. */
 static void lde(harness &bench, uint64_t columns)
 {
     const uint32_t log_rows = BOOJUM_LOG_ROWS, log_blowup = BOOJUM_LOG_BLOWUP;
@@ -130,10 +130,15 @@ static void lde(harness &bench, uint64_t columns)
     bench.expect_equal(job, ours.data, theirs.data, ours.count * sizeof(uint64_t));
     double ceiling = (double)(trace.count + ours.count) * sizeof(uint64_t) / bench.rates.copy_bytes;
     device_words other_trace(bench, trace.count), others(bench, ours.count);
-    const std::vector<work> other_ways = boojum_lde(bench, others, other_trace);
-    other_ways[0]();
-    boojum_normalise(bench, theirs, others, log_blowup);
-    bench.expect_equal(job, ours.data, theirs.data, ours.count * sizeof(uint64_t));
+    std::vector<work> other_ways;
+    for (bool is_reversed : {false, true}) {
+        const std::vector<work> some = boojum_lde(bench, others, other_trace, is_reversed);
+        boojum_normalise(bench, other_trace, trace, 0, is_reversed);
+        some[0]();
+        boojum_normalise(bench, theirs, others, log_blowup, is_reversed);
+        bench.expect_equal(job, ours.data, theirs.data, ours.count * sizeof(uint64_t));
+        other_ways.insert(other_ways.end(), some.begin(), some.end());
+    }
     bench.compare(job, ceiling, run(false), {{"sppark", ways}, {"boojum-cuda", other_ways}});
     bench.compare(job + "/row-major", ceiling, run(true));
 }

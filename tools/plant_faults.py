@@ -36,7 +36,8 @@ class Fault:
     @property
     def target(self) -> str:
         part = self.objects[0].split("/")[0]
-        return {"core": "portable-n", "cuda": "cuda"}.get(part, f"{part.removesuffix('_ifma')}-n")
+        targets = {"core": "portable-n", "cuda": "cuda", "avx512": "avx512-without-ifma,avx512-n"}
+        return targets.get(part, f"{part.removesuffix('_ifma')}-n")
 
 
 class Build:

@@ -4,7 +4,7 @@
  * With n = n1 * n2, input j = j1 * n2 + j2 and output k = k1 + n1 * k2:
  *   1. for each j2, transform over j1 (lanes are neighbouring j2), and transpose into `work`;
  *   2. for each k1, multiply by (shift * root^k1)^j2 and transform over j2 (lanes are neighbouring
- *      k1). These values are hashed and written while they are in the cache.
+ *      k1). These values are written, and most often hashed, while they are in the cache.
  * No table has more than max(n1, n2) entries. A column of `work`, and of a tile that is kept, is
  * indexed [k1 / lanes][j2, then k2 bit-reversed][k1 % lanes]. */
 #ifndef GL_FOUR_STEP_H

@@ -369,7 +369,8 @@ static void transform_and_use(const gl_four_step *job, band at, gl_stored_twist 
     const gl_coset_job *cosets = job->cosets;
     uint64_t *spare =
         (uint64_t *)at.strips + gl_band_words(&GL_KERNELS(gl_four_step), at.n2, cosets->columns);
-    gl_factors factors = gl_make_twists(twists, job, at.coset, at.k1);
+    gl_factors factors =
+        job->is_transformed ? (gl_factors){0} : gl_make_twists(twists, job, at.coset, at.k1);
     const uint64_t first_column = at.column, run_columns = columns_to_write_at_once(job, at);
     band run = at;
     for (; at.column < at.end; at.column += GL_STRIPS) {

@@ -69,8 +69,8 @@ GL_DEVICE gl_wide gl_wide_square(uint64_t a, uint64_t extra = 0)
     return (gl_wide)high << 64 | low;
 }
 
-/* a * b + 2^33, for the price of a * b. */
-GL_DEVICE gl_wide gl_raised_product(uint64_t a, uint64_t b)
+/* a * b + raise * 2^32, for the price of a * b. In: `raise` below 2^32, and opaque. */
+GL_DEVICE gl_wide gl_raised_product(uint64_t a, uint64_t b, uint64_t raise = gl_opaque_wide_two)
 {
     uint64_t low, high;
     asm("{\n"
@@ -93,7 +93,7 @@ GL_DEVICE gl_wide gl_raised_product(uint64_t a, uint64_t b)
         "mov.b64 %1, {w2, w3};\n"
         "}"
         : "=l"(low), "=l"(high)
-        : "l"(a), "l"(b), "l"(gl_opaque_wide_two), "r"((uint32_t)(gl_opaque_wide_two >> 32)));
+        : "l"(a), "l"(b), "l"(raise), "r"((uint32_t)(raise >> 32)));
     return (gl_wide)high << 64 | low;
 }
 
@@ -141,6 +141,16 @@ GL_DEVICE uint64_t gl_hasty_reduce(gl_wide raised)
     return result;
 }
 
+/* {low, high} = %1 + (h0 + 1) * 2^32 + h1 * (2^32 - 1) modulo 2^64, where %2 is {h0, h1}. */
+#define GL_FOLD_HALVES                                                                             \
+    ".reg .u32 low, high, h0, h1, flipped;\n"                                                      \
+    "mov.b64 {low, high}, %1;\n"                                                                   \
+    "mov.b64 {h0, h1}, %2;\n"                                                                      \
+    "not.b32 flipped, h1;\n"                                                                       \
+    "sub.cc.u32 low, low, h1;\n"                                                                   \
+    "subc.u32 high, high, flipped;\n"                                                              \
+    "add.u32 high, high, h0;\n"
+
 /* low + high * 2^32 + 1 mod p. In: both below 2^62. Out: canonical.
  * With the top half of `high` folded down, and 2^32 - 1 too much, the sum carries exactly when the
  * result would reach p, and the lost 2^64 then takes off both p and the excess. Otherwise adding p,
@@ -148,15 +158,7 @@ GL_DEVICE uint64_t gl_hasty_reduce(gl_wide raised)
 GL_DEVICE uint64_t gl_join_halves(uint64_t low, uint64_t high)
 {
     uint64_t result;
-    asm("{\n"
-        ".reg .u32 low, high, h0, h1, flipped;\n"
-        ".reg .pred p;\n"
-        "mov.b64 {low, high}, %1;\n"
-        "mov.b64 {h0, h1}, %2;\n"
-        "not.b32 flipped, h1;\n"
-        "sub.cc.u32 low, low, h1;\n"
-        "subc.u32 high, high, flipped;\n"
-        "add.u32 high, high, h0;\n"
+    asm("{\n" GL_FOLD_HALVES ".reg .pred p;\n"
         "setp.ge.u32 p, high, h0;\n" GL_ADD_P_IF "mov.b64 %0, {low, high};\n"
         "}"
         : "=l"(result)
@@ -189,6 +191,15 @@ GL_DEVICE uint64_t gl_join_halves_lazily(uint64_t low, uint64_t high)
         "}"
         : "=l"(result)
         : "l"(low), "l"(high));
+    return result;
+}
+
+/* low + high * 2^32 + 2^32 mod p, in two instructions: l0 - h1 + (l1 + h1 + 1 + h0) * 2^32 is left
+ * to wrap around. Out: lazy if its upper half is above l1 + h1, and otherwise perhaps wrong. */
+GL_DEVICE uint64_t gl_hasty_join(uint64_t low, uint64_t high)
+{
+    uint64_t result;
+    asm("{\n" GL_FOLD_HALVES "mov.b64 %0, {low, high};\n}" : "=l"(result) : "l"(low), "l"(high));
     return result;
 }
 

@@ -10,6 +10,15 @@ GL_INLINE uint64_t gl_to_montgomery(uint64_t a)
     return gl_mul(a, GL_TO_MONTGOMERY);
 }
 
+/* 1 / divisor, as (k * p + 1) / divisor, which for a small constant folds to a constant. */
+static __host__ __device__ constexpr uint64_t gl_one_over(uint64_t divisor)
+{
+    uint64_t k = 0;
+    while ((k * (GL_P % divisor) + 1) % divisor)
+        k++;
+    return k * (GL_P / divisor) + (k * (GL_P % divisor) + 1) / divisor;
+}
+
 /* a * b / 2^64. In: lazy. Out: canonical if a or b is. */
 GL_DEVICE uint64_t gl_product(uint64_t a, uint64_t b)
 {

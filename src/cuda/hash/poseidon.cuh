@@ -15,17 +15,29 @@ template <int WIDTH> struct gl_poseidon_constants {
     }
 };
 
-/* (x + constant)^7; the products lose 2^(6 * 64) = 1. Out: size below 3 * 2^32. */
+/* The last two factors of x^7, both lazy. With theirs, the products lose 2^(6 * 64) = 1. */
+struct gl_factors {
+    uint64_t cube, fourth;
+};
+
+GL_DEVICE gl_factors gl_factors_of(uint64_t x)
+{
+    uint64_t square = gl_square(x);
+    return {gl_product(square, x), gl_square(square)};
+}
+
+/* (x + constant)^7. Out: size below 3 * 2^32. */
 template <typename Limb>
 GL_DEVICE gl_pair<Limb> gl_poseidon_sbox(gl_pair<Limb> x, gl_biased constant)
 {
-    uint64_t word = gl_lazy_join(x + constant), square = gl_square(word);
-    return gl_split_product<Limb>(gl_product(square, word), gl_square(square));
+    gl_factors factors = gl_factors_of(gl_lazy_join(x + constant));
+    return gl_split_product<Limb>(factors.cube, factors.fourth);
 }
 
-template <typename Limb, int WIDTH, uint32_t N_LANES> struct gl_poseidon_family : gl_hasher {
+template <typename Limb, int WIDTH, uint32_t N_LANES, typename Constants>
+struct gl_poseidon_family : gl_hasher {
     typedef Limb limb;
-    typedef gl_poseidon_constants<WIDTH> constants;
+    typedef Constants constants;
     static constexpr uint32_t LANES = N_LANES, WORDS = (WIDTH + LANES - 1) / LANES;
     /* With registers to spare, ptxas interleaves more of eight S-boxes than it has carries for. */
     static constexpr uint32_t MOST_THREADS = WORDS == 8 && gl_is_double<Limb> ? 1024 : 512;
@@ -53,8 +65,8 @@ template <typename Limb, int WIDTH, uint32_t N_LANES> struct gl_poseidon_family 
 };
 
 template <typename Limb, int WIDTH, uint32_t LANES>
-struct gl_poseidon_hasher : gl_poseidon_family<Limb, WIDTH, LANES> {
-    typedef gl_poseidon_family<Limb, WIDTH, LANES> family;
+struct gl_poseidon_hasher : gl_poseidon_family<Limb, WIDTH, LANES, gl_poseidon_constants<WIDTH>> {
+    typedef gl_poseidon_family<Limb, WIDTH, LANES, gl_poseidon_constants<WIDTH>> family;
     typedef std::conditional_t<WIDTH == 8, gl_circulant<false, GL_POSEIDON_8_MDS_ROW>,
                                gl_circulant<false, GL_POSEIDON_12_MDS_ROW>>
         matrix;

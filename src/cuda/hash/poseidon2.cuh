@@ -3,44 +3,73 @@
  *
  * A partial round takes element i to d[i] * x[i] + the sum of all. The sum of those that pass no
  * S-box is carried every round, so the whole is below 2^34 + 2^33 / 1000, and an element grows by
- * its own d, at most 4, alone: from a carry, eight rounds stay below 2^50, and six below 2^46. */
+ * its own d, at most 4, alone: eight rounds from a carry stay below 2^50, and six from a full round
+ * below 2^52. They end with a size below 2^36. */
 #ifndef GL_POSEIDON2_CUH
 #define GL_POSEIDON2_CUH
 
 #include "cuda/hash/poseidon.cuh"
+#include "cuda/hash/poseidon2_constants.cuh"
 
 #define GL_ROUNDS_A_CARRY 8
-static_assert(GL_POSEIDON2_PARTIAL_ROUNDS % GL_ROUNDS_A_CARRY == 6, "the last run can be joined");
+#define GL_FIRST_RUN (GL_POSEIDON2_PARTIAL_ROUNDS % GL_ROUNDS_A_CARRY)
+static_assert(GL_FIRST_RUN == 6, "the first run needs no carry before it");
 
-/* gl_poseidon_sbox(), as an argument. */
-struct gl_exact_sbox {
-    template <typename Limb>
-    __device__ __forceinline__ gl_pair<Limb> operator()(gl_pair<Limb> x, gl_biased constant)
+/* An S-box takes positive limbs, of which the high one is at least 2^32, and gives the factors of
+ * (x + EXCESS)^7. */
+template <uint64_t EXCESS> struct gl_exact_sbox {
+    template <typename Limb> __device__ __forceinline__ gl_factors operator()(gl_pair<Limb> x)
     {
-        return gl_poseidon_sbox(x, constant);
+        return gl_factors_of(
+            gl_join_halves_lazily(gl_integer_of(x.low) + (EXCESS - 1), gl_integer_of(x.high)));
     }
 };
 
-/* The same by gl_hasty_reduce(). About one permutation in 2^22 ends in doubt, and is done again. */
-struct gl_hasty_sbox {
-    uint32_t least_half = UINT32_MAX;
+/* The least upper half of some words, which it compares two at a time. */
+struct gl_least_half {
+    uint32_t least = UINT32_MAX, waiting = UINT32_MAX;
+    bool is_odd = false; /* folds, since every loop has an even number of S-boxes */
 
-    template <typename Limb>
-    __device__ __forceinline__ gl_pair<Limb> operator()(gl_pair<Limb> x, gl_biased constant)
+    __device__ __forceinline__ uint64_t noted(uint64_t word)
     {
-        uint64_t word = gl_lazy_join(x + constant);
-        uint64_t square = gl_hasty_reduce(gl_raised_square(word));
-        uint64_t cube = gl_hasty_reduce(gl_raised_product(square, word));
-        uint64_t fourth = gl_hasty_reduce(gl_raised_square(square));
-        least_half = min(least_half, gl_least_of(square >> 32, cube >> 32, fourth >> 32));
-        return gl_split_product<Limb>(cube, fourth);
+        if (is_odd)
+            least = gl_least_of(least, waiting, (uint32_t)(word >> 32));
+        waiting = (uint32_t)(word >> 32);
+        is_odd = !is_odd;
+        return word;
+    }
+};
+
+#define GL_MOST_LIMB_TOP 191 /* over 2^32: 35 * 4 from a linear layer, and 33 of the small bias */
+
+/* gl_exact_sbox<2^32>, by sums that may wrap around. About one permutation in 2^16 ends in doubt,
+ * and is done again. */
+struct gl_hasty_sbox {
+    gl_least_half joined, reduced;
+
+    template <typename Limb> __device__ __forceinline__ gl_factors operator()(gl_pair<Limb> x)
+    {
+        GL_VERIFY(max(gl_integer_of(x.low), gl_integer_of(x.high)) >> 32 <= GL_MOST_LIMB_TOP);
+        uint64_t word = joined.noted(gl_hasty_join(gl_integer_of(x.low), gl_integer_of(x.high)));
+        uint64_t square = reduced.noted(gl_hasty_reduce(gl_raised_square(word)));
+        return {reduced.noted(gl_hasty_reduce(gl_raised_product(square, word))),
+                reduced.noted(gl_hasty_reduce(gl_raised_square(square)))};
     }
 
     __device__ __forceinline__ bool is_sure(void) const
     {
-        return least_half >= GL_LEAST_SURE_HALF;
+        GL_VERIFY(!joined.is_odd && !reduced.is_odd);
+        return joined.least > 2 * GL_MOST_LIMB_TOP && reduced.least >= GL_LEAST_SURE_HALF;
     }
 };
+
+/* A partial round's S-box. Out: size below 3 * 2^32. */
+template <typename Limb, typename Sbox>
+GL_DEVICE gl_pair<Limb> gl_lone_power(gl_pair<Limb> x, gl_biased constant, Sbox &sbox)
+{
+    gl_factors factors = sbox(x + constant);
+    return gl_split_product<Limb>(factors.cube, factors.fourth);
+}
 
 /* A whole state in one thread. */
 template <typename Limb, int WIDTH> struct gl_poseidon2_whole {
@@ -93,10 +122,19 @@ template <typename Limb, int WIDTH> struct gl_poseidon2_whole {
                numerator;
     }
 
-    /* Twins x and y, with d and -d, enter the sum only by their mean m, and a round later
-     * m = d * (x - y) / 2 + sum. After that each m is d^2 times the last but one, + sum. So the two
-     * places hold the last two means in turn, and a round updates only one. */
-    GL_DEVICE void partial_round(pair (&state)[WIDTH], pair power, bool odd, bool first)
+    /* x / 2d, for a d that is 3 or a power of two. */
+    GL_DEVICE pair over_twice(pair x, gl_dyadic d)
+    {
+        constexpr uint64_t SIXTH = gl_one_over(6);
+        if (d.numerator == 3)
+            return gl_split_product<Limb>(gl_lazy_join(gl_bias(x)), gl_to_montgomery(SIXTH));
+        return d.shift ? x * (1 << (d.shift - 1)) : gl_shift_down(x, __ffs(d.numerator));
+    }
+
+    /* Twins x and y, with d and -d, enter the sum only by their mean m. Each m is d^2 times the
+     * last but one, + sum, if that before the first is taken as (x - y) / 2d. So the two places
+     * hold the last two means in turn, and a round updates only one. */
+    GL_DEVICE void partial_round(pair (&state)[WIDTH], pair power, bool odd)
     {
         pair sum = state[1];
 #pragma unroll
@@ -106,18 +144,16 @@ template <typename Limb, int WIDTH> struct gl_poseidon2_whole {
             else if ((diagonal(i).numerator < 0) == odd)
                 sum = sum + state[i] * 2;
         }
-        sum = gl_carry(sum) + power;
-        state[0] = sum + power * diagonal(0).numerator;
+        sum = gl_carry(sum);
+        state[0] = sum + power * (1 + diagonal(0).numerator);
+        sum = sum + power;
 #pragma unroll
         for (int i = 1; i < WIDTH; i++) {
             gl_dyadic d = diagonal(i);
             if (!twin(i))
                 state[i] = sum + scaled(state[i], d.numerator, d.shift);
             else if ((d.numerator < 0) != odd)
-                state[i] =
-                    sum + scaled(state[i],
-                                 first && !d.shift ? -d.numerator : d.numerator * d.numerator,
-                                 2 * d.shift);
+                state[i] = sum + scaled(state[i], d.numerator * d.numerator, 2 * d.shift);
         }
     }
 
@@ -130,24 +166,23 @@ template <typename Limb, int WIDTH> struct gl_poseidon2_whole {
                 continue;
             pair difference = state[i] - state[twin(i)];
             state[i] = gl_shift_down(state[i] + state[twin(i)], 1);
-            /* A fraction's first round can be like the others, from (x - y) / 2d. */
-            state[twin(i)] = diagonal(i).shift ? difference * (1 << (diagonal(i).shift - 1))
-                                               : gl_shift_down(difference, 1);
+            state[twin(i)] = over_twice(difference, diagonal(i));
         }
         /* In a single loop, ptxas would issue the carries every time, under a predicate. */
 #pragma unroll 1
-        for (int run = 0; run < GL_POSEIDON2_PARTIAL_ROUNDS; run += GL_ROUNDS_A_CARRY) {
+        for (int round = 0, end = GL_FIRST_RUN; end <= GL_POSEIDON2_PARTIAL_ROUNDS;
+             end += GL_ROUNDS_A_CARRY) {
+#pragma unroll 1
+            do {
+                partial_round(state, gl_lone_power(state[0], constants[round], sbox), false);
+                partial_round(state, gl_lone_power(state[0], constants[round + 1], sbox), true);
+            } while ((round += 2) < end);
 #pragma unroll
-            for (int i = 2; i < WIDTH; i++) /* element 1 has d = 1 */
+            for (int i = 2; i < WIDTH; i++)
                 if (diagonal(i).shift % 32 == 0)
                     state[i] = gl_carry(state[i]);
-            int end = min(run + GL_ROUNDS_A_CARRY, GL_POSEIDON2_PARTIAL_ROUNDS);
-#pragma unroll 1
-            for (int round = run; round < end; round += 2) {
-                partial_round(state, sbox(state[0], constants[round]), false, round == 0);
-                partial_round(state, sbox(state[0], constants[round + 1]), true, false);
-            }
         }
+        state[1] = gl_carry(state[1]); /* its d is 1 */
 #pragma unroll
         for (int i = 1; i < WIDTH; i++) {
             if (!twin(i) || diagonal(i).numerator < 0)
@@ -208,19 +243,14 @@ template <typename Limb, int WIDTH, uint32_t LANES> struct gl_poseidon2_spread {
 
     /* Every lane follows the first element, so the S-boxes never wait for another lane. */
     GL_DEVICE void partial_rounds(pair (&state)[WORDS], const gl_biased *constants,
-                                  gl_exact_sbox sbox)
+                                  gl_exact_sbox<1> sbox)
     {
         pair first = gl_from_lane<LANES>(state[0], 0);
 #pragma unroll 1
         for (int round = 0; round < GL_POSEIDON2_PARTIAL_ROUNDS; round += 2) {
-            if (round % GL_ROUNDS_A_CARRY == 0) {
-#pragma unroll
-                for (uint32_t k = 0; k < WORDS; k++)
-                    state[k] = gl_carry(state[k]);
-            }
 #pragma unroll
             for (int half = 0; half < 2; half++) {
-                pair power = sbox(first, constants[round + half]);
+                pair power = gl_lone_power(first, constants[round + half], sbox);
                 pair sum = lane() ? state[0] : pair{};
 #pragma unroll
                 for (uint32_t k = 1; k < WORDS; k++)
@@ -234,14 +264,26 @@ template <typename Limb, int WIDTH, uint32_t LANES> struct gl_poseidon2_spread {
                     state[k] = sum + gl_shift_down(state[k], (int)d.shift) * d.numerator;
                 }
             }
+            if ((round + 2) % GL_ROUNDS_A_CARRY == GL_FIRST_RUN) {
+#pragma unroll
+                for (uint32_t k = 0; k < WORDS; k++)
+                    state[k] = gl_carry(state[k]);
+            }
         }
         state[0] = lane() ? state[0] : first;
     }
 };
 
+/* That of the hasty join, or for a spread state, which is never hasty, of the exact one. */
+template <uint32_t LANES> constexpr uint64_t gl_sbox_excess = LANES == 1 ? UINT64_C(1) << 32 : 1;
+
 template <typename Limb, int WIDTH, uint32_t LANES>
-struct gl_poseidon2_hasher : gl_poseidon_family<Limb, WIDTH, LANES> {
-    typedef gl_poseidon_family<Limb, WIDTH, LANES> family;
+using gl_poseidon2_family =
+    gl_poseidon_family<Limb, WIDTH, LANES, gl_poseidon2_constants<WIDTH, gl_sbox_excess<LANES>>>;
+
+template <typename Limb, int WIDTH, uint32_t LANES>
+struct gl_poseidon2_hasher : gl_poseidon2_family<Limb, WIDTH, LANES> {
+    typedef gl_poseidon2_family<Limb, WIDTH, LANES> family;
     typedef std::conditional_t<LANES == 1, gl_poseidon2_whole<Limb, WIDTH>,
                                gl_poseidon2_spread<Limb, WIDTH, LANES>>
         layers;
@@ -252,6 +294,7 @@ struct gl_poseidon2_hasher : gl_poseidon_family<Limb, WIDTH, LANES> {
         return k * LANES + lane();
     }
 
+    /* Leaves the state as gl_join_halves() wants it. */
     template <typename Sbox>
     __device__ __forceinline__ void rounds(gl_pair<Limb> (&state)[WORDS],
                                            const uint64_t (&words)[WORDS], Sbox &sbox) const
@@ -259,18 +302,24 @@ struct gl_poseidon2_hasher : gl_poseidon_family<Limb, WIDTH, LANES> {
         const gl_biased *constants = this->round_constants;
 #pragma unroll
         for (uint32_t k = 0; k < WORDS; k++)
-            state[k] = gl_split<Limb>(words[k]);
+            state[k] = gl_split_plus<Limb>(words[k], constants[position(k) % WIDTH]);
         layers::external(state);
 #pragma unroll 1
         for (int round = 1; round <= 2 * GL_POSEIDON2_HALF_FULL_ROUNDS; round++) {
-#pragma unroll
-            for (uint32_t k = 0; k < WORDS; k++)
-                state[k] = sbox(state[k], constants[position(k) % WIDTH]);
             constants += WIDTH;
+#pragma unroll
+            for (uint32_t k = 0; k < WORDS; k++) {
+                gl_factors factors = sbox(state[k]);
+                state[k] = gl_split_product_plus<Limb>(factors.cube, factors.fourth,
+                                                       constants[position(k) % WIDTH]);
+            }
             layers::external(state);
             if (round == GL_POSEIDON2_HALF_FULL_ROUNDS) {
-                layers::partial_rounds(state, constants, sbox);
-                constants += GL_POSEIDON2_PARTIAL_ROUNDS;
+                layers::partial_rounds(state, constants + WIDTH, sbox);
+                constants += WIDTH + GL_POSEIDON2_PARTIAL_ROUNDS;
+#pragma unroll
+                for (uint32_t k = 0; k < WORDS; k++)
+                    state[k] = state[k] + constants[position(k) % WIDTH];
             }
         }
     }
@@ -281,7 +330,7 @@ struct gl_poseidon2_hasher : gl_poseidon_family<Limb, WIDTH, LANES> {
     {
         gl_pair<Limb> state[WORDS];
         gl_hasty_sbox hasty;
-        gl_exact_sbox exact;
+        gl_exact_sbox<gl_sbox_excess<LANES>> exact;
         if constexpr (LANES == 1)
             rounds(state, words, hasty);
         if (LANES > 1 || !hasty.is_sure()) {
@@ -293,7 +342,7 @@ struct gl_poseidon2_hasher : gl_poseidon_family<Limb, WIDTH, LANES> {
         }
 #pragma unroll
         for (uint32_t k = 0; k < WORDS; k++)
-            words[k] = gl_join(gl_bias(state[k]));
+            words[k] = gl_join_halves(gl_integer_of(state[k].low), gl_integer_of(state[k].high));
     }
 };
 

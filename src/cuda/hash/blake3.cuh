@@ -93,6 +93,18 @@ struct gl_blake3_hasher : gl_hasher {
         return gl_blake3_compress(value, block, chunk, count * sizeof(uint64_t), flags);
     }
 
+    GL_DEVICE goldleaf_digest parent(goldleaf_digest left, goldleaf_digest right, bool is_root)
+    {
+        gl_message_block block;
+#pragma unroll
+        for (uint32_t i = 0; i < GL_DIGEST_WORDS; i++) {
+            block[i] = left.words[i];
+            block[GL_DIGEST_WORDS + i] = right.words[i];
+        }
+        return gl_blake3_compress(start(), block, 0, GL_BLAKE3_BLOCK_BYTES,
+                                  GL_BLAKE3_PARENT | (is_root ? GL_BLAKE3_ROOT : 0));
+    }
+
     /* Saved value 1 + l is a subtree of level l if bit l of the chunk's number is set. A finished
      * chunk joins those below its lowest clear bit and waits there; the last joins them all.
      * Returns what the next block starts from. */
@@ -107,16 +119,7 @@ struct gl_blake3_hasher : gl_hasher {
         for (; last ? chunk != 0 : chunk & 1; chunk >>= 1, level++) {
             if (!(chunk & 1))
                 continue;
-            goldleaf_digest left = saved.load(1 + level);
-            gl_message_block block;
-#pragma unroll
-            for (uint32_t i = 0; i < GL_DIGEST_WORDS; i++) {
-                block[i] = left.words[i];
-                block[GL_DIGEST_WORDS + i] = value.words[i];
-            }
-            value =
-                gl_blake3_compress(start(), block, 0, GL_BLAKE3_BLOCK_BYTES,
-                                   GL_BLAKE3_PARENT | (last && chunk == 1 ? GL_BLAKE3_ROOT : 0));
+            value = parent(saved.load(1 + level), value, last && chunk == 1);
         }
         if (last)
             return value;
@@ -124,5 +127,20 @@ struct gl_blake3_hasher : gl_hasher {
         return start();
     }
 };
+
+/* The chaining value of one chunk of a whole row. */
+GL_DEVICE goldleaf_digest gl_blake3_chunk(const gl_row_part &row, uint32_t chunk)
+{
+    goldleaf_digest value = gl_blake3_start();
+    uint32_t first = chunk * GL_BLAKE3_CHUNK_WORDS;
+    uint32_t end = min(first + GL_BLAKE3_CHUNK_WORDS, row.width);
+#pragma unroll 1
+    for (uint32_t column = first; column < end; column += GL_BLOCK_COLUMNS) {
+        gl_message_block block;
+        gl_chain<gl_blake3_hasher>::load(block, row, column);
+        value = gl_blake3_hasher::compress(value, block, column, row.width);
+    }
+    return value;
+}
 
 #endif

@@ -86,6 +86,15 @@ template <typename Hasher> struct gl_chain {
         return !waits;
     }
 
+    /* Whichever of the two the block needs. */
+    GL_DEVICE bool load(gl_message_block &block, const gl_row_part &row, uint32_t column)
+    {
+        if (column < row.first_column || column + GL_BLOCK_COLUMNS > row.end_column)
+            return load_part(block, row, column);
+        load_whole(block, row, column);
+        return true;
+    }
+
     __device__ __forceinline__ void hash_row(goldleaf_digest *out, const gl_row_part &row, bool)
     {
         uint64_t own[Hasher::MOST_SAVED * GL_DIGEST_WORDS];
@@ -97,9 +106,7 @@ template <typename Hasher> struct gl_chain {
         for (uint32_t column = row.first_column - row.first_column % GL_BLOCK_COLUMNS; column < end;
              column += GL_BLOCK_COLUMNS) {
             gl_message_block block;
-            if (column >= row.first_column && column + GL_BLOCK_COLUMNS <= row.end_column)
-                load_whole(block, row, column);
-            else if (!load_part(block, row, column))
+            if (!load(block, row, column))
                 break;
             value = Hasher::compress(value, block, column, row.width);
             value = Hasher::after_block(saved, value, column, row.width);

@@ -1,8 +1,9 @@
-/* Row hashing, a thread or a few lanes a row. */
+/* Row hashing, a thread or a few lanes a row, or a thread for each chunk of a BLAKE3 row. */
 #include "cuda/hash/hashers.cuh"
 
 /* Rescue takes under 0.1 s for this many columns, so wider rows are cancelled between steps. */
 #define STEP_COLUMNS 1024
+#define MOST_CHUNK_THREADS 512
 
 struct row_job {
     gl_row_part part; /* of row 0 */
@@ -43,6 +44,52 @@ static __global__ void __launch_bounds__(Hasher::MOST_THREADS, 1)
     }
 }
 
+/* A block takes 2^log_rows whole rows, and merges their chunks in pairs, level by level. */
+static __global__ void __launch_bounds__(MOST_CHUNK_THREADS)
+    hash_chunks(const __grid_constant__ row_job job, uint32_t log_rows)
+{
+    __shared__ goldleaf_digest rights[MOST_CHUNK_THREADS];
+    uint32_t chunk = threadIdx.x >> log_rows, n_chunks = blockDim.x >> log_rows;
+    uint64_t row = ((uint64_t)blockIdx.x << log_rows) + (threadIdx.x - (chunk << log_rows));
+    gl_row_part part = job.part;
+    part.words += min(row, job.end_row - 1) * job.row_stride;
+    goldleaf_digest value = gl_blake3_chunk(part, chunk);
+#pragma unroll 1
+    for (uint32_t span = 1; span < n_chunks; span *= 2) {
+        uint32_t in_pair = chunk & (2 * span - 1);
+        if (in_pair == span)
+            rights[threadIdx.x] = value;
+        __syncthreads();
+        if (in_pair == 0 && chunk + span < n_chunks)
+            value = gl_blake3_hasher::parent(value, rights[threadIdx.x + (span << log_rows)],
+                                             2 * span >= n_chunks);
+    }
+    if (chunk == 0 && row < job.end_row)
+        gl_store_digest(job.out + leaf_of(job.order, row), value);
+}
+
+/* Whether the rows are whole, have several chunks, and are too few to fill the GPU. */
+static bool goes_by_chunks(const gl_cuda *cuda, goldleaf_matrix in, const gl_absorb *step)
+{
+    return gl_hash_spec_of(step->options.hash).permutation == GL_PERMUTATION_BLAKE3 &&
+           in.columns == step->width && in.columns > GL_BLAKE3_CHUNK_WORDS &&
+           in.columns <= MOST_CHUNK_THREADS * GL_BLAKE3_CHUNK_WORDS &&
+           in.rows <= 2 * gl_few_threads(cuda) && cuda->most_lanes != 1;
+}
+
+static goldleaf_status launch_chunks(gl_cuda *cuda, row_job job, goldleaf_matrix in)
+{
+    job.part.words = in.data;
+    job.part.end_column = job.part.width;
+    job.end_row = in.rows;
+    uint32_t n_chunks = (uint32_t)gl_divide_up(in.columns, GL_BLAKE3_CHUNK_WORDS);
+    /* Small blocks spread over the GPU, but four rows fill the sectors of a column. */
+    uint32_t log_rows = gl_log2(gl_min(gl_max(128 / n_chunks, 4), MOST_CHUNK_THREADS / n_chunks));
+    GL_TRY(gl_cuda_launch(cuda, hash_chunks, gl_divide_up(in.rows, gl_two_to(log_rows)),
+                          n_chunks << log_rows, 0, job, log_rows));
+    return gl_cuda_poll(cuda, 1);
+}
+
 /* The job's columns, in launches that are short enough to cancel between. */
 template <typename Hasher>
 static goldleaf_status launch_step(const gl_launcher<Hasher> &launcher, row_job job, uint64_t rows,
@@ -76,6 +123,8 @@ static goldleaf_status absorb(gl_cuda *cuda, goldleaf_digest *out, goldleaf_matr
     job.row_stride = in.row_stride;
     job.out = out;
     job.order = order;
+    if (goes_by_chunks(cuda, in, step))
+        return launch_chunks(cuda, job, in);
 
     /* Steps need states. The staging buffer holds them, since so wide a matrix has few rows. */
     bool in_steps = in.columns > STEP_COLUMNS && cuda->device.call->progress;

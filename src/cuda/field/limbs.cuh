@@ -123,13 +123,20 @@ template <typename Limb> GL_DEVICE gl_pair<Limb> gl_halve(gl_pair<Limb> a)
     return {gl_divide(a.low, 1).quotient, gl_divide(a.high, 1).quotient};
 }
 
-/* a * 2^bits, for 0 <= bits < 32. Out: size below 2^32 + 2 + size(a) / 2^(31 - bits). */
+/* a * 2^bits, for 0 <= bits < 96.
+ * Out: size below 2^32 + 2 + size(a) / 2^(31 - bits % 32); with integers and from 32 bits on, 2^32
+ * more. */
 template <typename Limb> GL_DEVICE gl_pair<Limb> gl_shift_up(gl_pair<Limb> a, int bits)
 {
-    gl_division<Limb> low = gl_divide(a.low, 32 - bits), high = gl_divide(a.high, 32 - bits);
-    Limb unit = (Limb)gl_two_to(bits);
-    return {low.remainder * unit - high.quotient,
-            high.remainder * unit + (low.quotient + high.quotient)};
+    int rest = bits % 32;
+    gl_division<Limb> low = gl_divide(a.low, 32 - rest), high = gl_divide(a.high, 32 - rest);
+    Limb unit = (Limb)gl_two_to(rest), middle = high.remainder * unit + low.quotient;
+    /* a * 2^rest = first + second * phi. Each power of phi takes two of these three. */
+    Limb first = low.remainder * unit - high.quotient, second = middle + high.quotient;
+    Limb both = low.remainder * unit + middle;
+    return bits < 32   ? gl_pair<Limb>{first, second}
+           : bits < 64 ? gl_pair<Limb>{-second, both}
+                       : gl_pair<Limb>{-both, first};
 }
 
 /* The same element. Out: size below 2^32 + 2^23. */
@@ -149,9 +156,9 @@ template <typename Limb> GL_DEVICE gl_pair<Limb> gl_shift_down(gl_pair<Limb> a, 
 
 /* The *bias* is what gl_join() needs added to a pair: -1, and a multiple of p that makes
  * both limbs positive. It costs nothing as part of a constant that is added anyway. */
-#define GL_BIAS_LOW ((UINT64_C(1) << 50) + (UINT64_C(1) << 18) - 1)
-#define GL_BIAS_HIGH ((UINT64_C(1) << 50) - (UINT64_C(1) << 19))
-#define GL_JOIN_LIMIT (UINT64_C(1) << 49)
+#define GL_BIAS_LOW ((UINT64_C(1) << 52) + (UINT64_C(1) << 20) - 1)
+#define GL_BIAS_HIGH ((UINT64_C(1) << 52) - (UINT64_C(1) << 21))
+#define GL_JOIN_LIMIT (UINT64_C(7) << 49)
 
 /* A constant with the bias added, as the bits of its limbs. */
 struct __align__(16) gl_biased

@@ -1,4 +1,4 @@
-/* Transforms of up to 16 points in registers. Their roots are powers of two, as 2^192 = 1. */
+/* Transforms of up to 32 points in registers. Their roots are powers of two, as 2^192 = 1. */
 #ifndef GL_BUTTERFLY_CUH
 #define GL_BUTTERFLY_CUH
 
@@ -8,58 +8,74 @@
 template <typename Limb>
 using gl_point = std::conditional_t<gl_is_double<Limb>, gl_pair<double>, gl_triple>;
 
-/* a * 2^bits, for bits in 0, 12 ... 84. With 12, 36 and 72 the size grows by 12, 5 and 9 bits. */
-GL_DEVICE gl_pair<double> gl_times_root(gl_pair<double> a, int bits)
+/* A butterfly's place in a transform: it makes outputs k and k + n / 2 of n. Those are added to
+ * others and never multiplied again if it `is_first`, and multiplied next if it `is_odd`. */
+struct gl_site {
+    int n, k;
+    bool is_first, is_odd;
+};
+
+/* a * 2^bits, for bits below 96, by plain multiples of the limbs: the size grows by bits % 32, and
+ * from 32 on by one more. */
+GL_DEVICE gl_pair<double> gl_grown(gl_pair<double> a, int bits)
 {
-    int rest = bits % 32;
-    if (rest > 12 && bits > 64)
-        return gl_shift_down(a, 96 - bits) * -1;
-    gl_pair<double> shifted = rest > 12 ? gl_shift_up(a, rest) : a;
-    if (bits >= 64)
-        shifted = {-(shifted.low + shifted.high), shifted.low};
-    else if (bits >= 32)
-        shifted = gl_times_phi(shifted);
-    return rest > 12 ? shifted : shifted * (1 << rest);
+    gl_pair<double> turned = bits >= 64 ? gl_over_phi(a) * -1 : bits >= 32 ? gl_times_phi(a) : a;
+    return turned * (1 << bits % 32);
 }
 
-/* even +- odd * 2^bits, for those bits. */
+/* even +- odd * 2^(192 / n * k). A shift takes seven operations, so a pair grows instead wherever
+ * it has the room: by 2^12, 2^36 and 2^72, and at a first site below the fifth level by 2^48. An
+ * odd transform of 8 also leaves outputs 1 and 5 too large by 2^8, which the next level takes off.
+ */
 GL_DEVICE void gl_butterfly(gl_pair<double> &sum, gl_pair<double> &difference, gl_pair<double> even,
-                            gl_pair<double> odd, int bits)
+                            gl_pair<double> odd, gl_site at)
 {
-    gl_pair<double> turned = gl_times_root(odd, bits);
+    int bits = 192 / at.n * at.k;
+    bool grows = bits % 12 == 0 && bits % 32 <= (at.is_first && at.n <= 16 ? 16 : 12);
+    if (at.n == 8 && at.k == 1 && at.is_odd) {
+        even = even * (1 << 8);
+        bits += 8;
+        grows = true;
+    } else if (at.n == 16 && at.k % 4 == 1) {
+        bits -= 8;
+    }
+    gl_pair<double> turned = grows ? gl_grown(odd, bits) : gl_shift_up(odd, bits);
     sum = even + turned;
     difference = even - turned;
 }
 
-/* Only 12 and 24 bits raise the height by as many, and only 12 can follow 24. */
+/* Only 6 to 24 bits raise the height by as many, and only 6 and 12 can follow another of those. */
 GL_DEVICE void gl_butterfly(gl_triple &sum, gl_triple &difference, gl_triple even, gl_triple odd,
-                            int bits)
+                            gl_site at)
 {
-    gl_triple turned = bits > 32    ? gl_negated_shift(odd, bits)
-                       : bits == 12 ? gl_carry(odd) << bits
-                       : bits       ? odd << bits
-                                    : odd;
-    (bits > 32 ? difference : sum) = even + turned;
-    (bits > 32 ? sum : difference) = even - turned;
+    int bits = 192 / at.n * at.k;
+    gl_triple turned = bits == 30  ? gl_negated_shift(gl_negated_shift(odd, 54), 72)
+                       : bits > 32 ? gl_negated_shift(odd, bits)
+                       : bits > 12 ? odd << bits
+                       : bits      ? gl_carry(odd) << bits
+                                   : odd;
+    (bits >= 30 ? difference : sum) = even + turned;
+    (bits >= 30 ? sum : difference) = even - turned;
 }
 
 /* out[k] = the sum of in[j * STEP] * 2^(192 / N * j * k).
- * Pairs go from a size below 3 * 2^32 to one below 2^49. The worst paths are times 2^12 after three
- * levels without growth, and times 2^72, then 2^36, from below 2^34.
- * Triples go from a height below 2 to one below 12 * 2^24, which is 2^24 times four inputs and a
- * shifted sum. */
-template <int N, int STEP = 1, typename Point>
+ * Pairs go from a size below 3 * 2^32 to one below 3.1 * 2^50. That is 2^48 times eight inputs,
+ * whose signs alternate, and of which each limb and their sum lie in an interval of 3 * 2^32. Other
+ * paths add below 2^49.76, at worst by 2^72 after two levels and 2^36 at the fifth.
+ * Triples go from a height below 2 to one below 20 * 2^24: 2^24 times eight inputs and a shifted
+ * sum, at the fifth level. */
+template <int N, int STEP = 1, bool IS_FIRST = true, bool IS_ODD = false, typename Point>
 GL_DEVICE void gl_butterflies(Point *out, const Point *in)
 {
     if constexpr (N == 1) {
         out[0] = in[0];
     } else {
         Point even[N / 2], odd[N / 2];
-        gl_butterflies<N / 2, 2 * STEP>(even, in);
-        gl_butterflies<N / 2, 2 * STEP>(odd, in + STEP);
+        gl_butterflies<N / 2, 2 * STEP, IS_FIRST, false>(even, in);
+        gl_butterflies<N / 2, 2 * STEP, false, true>(odd, in + STEP);
 #pragma unroll
         for (int k = 0; k < N / 2; k++)
-            gl_butterfly(out[k], out[k + N / 2], even[k], odd[k], 192 / N * k);
+            gl_butterfly(out[k], out[k + N / 2], even[k], odd[k], gl_site{N, k, IS_FIRST, IS_ODD});
     }
 }
 

@@ -7,6 +7,7 @@
 #define UPLOAD_GROUPS 8
 #define LEAST_RUN_COLUMNS 32
 #define LOG_LEAST_UPLOAD_WORDS 19
+#define LOG_GROUPED_BLAKE3_ROWS 10
 
 static goldleaf_status extend(gl_cuda *cuda, const gl_coset_job *job)
 {
@@ -83,13 +84,17 @@ uint64_t gl_cuda_scratch_bytes(const gl_device *, uint32_t log_rows, gl_job_size
  * upload is better in narrow groups, each with all its cosets to hide the next. */
 gl_job_size gl_cuda_best_job_size(const gl_device *, const gl_workload *workload)
 {
-    uint64_t room = gl_two_to(LOG_TILE_WORDS) >> workload->log_rows; /* columns times cosets */
+    /* Columns times cosets. A tile that is kept takes no more memory for being larger. */
+    uint64_t room = gl_two_to(LOG_TILE_WORDS + workload->keeps_tiles) >> workload->log_rows;
     uint64_t most_cosets = gl_min(workload->n_cosets, GL_MAX_COSETS);
     uint64_t columns = room;
     /* In natural order the cosets interleave, and a column needs several to fill its sectors. */
     uint64_t least_cosets = workload->writes_values ? gl_min(most_cosets, SECTOR_COSETS) : 1;
     columns /= least_cosets;
-    if (workload->uploads) {
+    /* Only whole rows are hashed by chunks, which for so few saves more than the upload takes. */
+    bool is_short = workload->hashed && workload->hash == GOLDLEAF_HASH_BLAKE3 &&
+                    workload->log_rows < LOG_GROUPED_BLAKE3_ROWS;
+    if (workload->uploads && !is_short) {
         uint64_t least = gl_two_to(LOG_LEAST_UPLOAD_WORDS) >> workload->log_rows;
         /* The host packs short runs of a row slowly, which only a slow hash hides. */
         if (workload->uploads_rows && (!workload->hashed || workload->hash == GOLDLEAF_HASH_BLAKE3))

@@ -13,7 +13,6 @@
 
 #include "cuda/ntt/twiddles.cuh"
 
-#define GL_MAX_PASS_THREADS 512 /* which leaves a thread 128 registers */
 #define GL_MAX_OUTPUTS 2
 
 typedef enum gl_row_order {
@@ -32,9 +31,15 @@ struct gl_layout {
 
 /* A pass's blocks: each takes 2^log_lines lines. */
 struct gl_pass_shape {
-    uint32_t log_points; /* above GL_LOG_RADIX, except in the first pass */
+    gl_stages stages; /* of over GL_RADIX points, except in the first pass */
     uint32_t log_lines, threads;
 };
+
+/* Of a block, and so of a multiprocessor: this is what sets a thread's registers. */
+static constexpr uint32_t gl_most_pass_threads(gl_stages stages)
+{
+    return stages.is_wide() ? 384 : 640;
+}
 
 struct gl_pass {
     gl_layout in, out[GL_MAX_OUTPUTS];
@@ -43,8 +48,8 @@ struct gl_pass {
     uint32_t log_cosets, bits_above, bits_below;
     gl_pass_shape shape;
     uint64_t root; /* of the whole transform */
-    /* NULL, or for each coset (shift^(2^bits_below))^j for every j of a line, in Montgomery form.
-     */
+    /* NULL, or for each coset (shift^(2^bits_below))^j for every j of a line, in Montgomery form,
+     * at gl_twist_place(j). */
     const uint64_t *shift_powers;
     /* NULL, or room for all twists, which the columns then share: 2^(bits_above + log_points) words
      * for each coset, from 2^8 to 2^31 in all. */

@@ -2,9 +2,9 @@
  *
  *   line    the 2^log_points elements of one column and coset that differ only in the pass's digit
  *   tile    the 2^log_lines lines of one block, in shared memory
- *   task    one thread's work in a stage: GL_RADIX points of a line, or all of a shorter one
+ *   task    one thread's work in a stage: as many points of a line as the first stage's radix
  *   side    the pass's input, or one of its outputs
- *   slot    where a butterfly leaves a frequency: k lands in slot k * turn, modulo its size
+ *   slot    where the first stage leaves a frequency: k lands in slot k * turn, modulo its radix
  */
 #ifndef GL_PASS_ADDRESSES_CUH
 #define GL_PASS_ADDRESSES_CUH
@@ -13,11 +13,30 @@
 
 struct side {
     gl_layout layout;
-    uint64_t factor;            /* in Montgomery form; 0 for none */
-    uint64_t point_bytes;       /* between neighbours in a line */
-    bool reversed;              /* a line lies in reversed order */
-    uint32_t log_abreast;       /* neighbouring threads take the same task of this many lines */
-    uint64_t offsets[GL_RADIX]; /* in bytes, of a task's points from its first */
+    uint64_t factor;      /* in Montgomery form; 0 for none */
+    uint64_t point_bytes; /* between neighbours in a line */
+    bool reversed;        /* a line lies in reversed order */
+    uint32_t log_abreast; /* neighbouring threads take the same task of this many lines */
+};
+
+#define LOG_WOVEN_LINES 3
+
+/* Where the twists come from. */
+typedef enum twist_kind {
+    TWIST_NONE,
+    TWIST_TABLE,
+    TWIST_WOVEN_TABLE, /* with 2^LOG_WOVEN_LINES frequencies side by side, for lines abreast */
+    TWIST_SERIES       /* a butterfly's are a geometric series, formed from two of them */
+} twist_kind;
+
+/* What a block's last warp fetches for later blocks; see pass_prefetch.cuh. */
+struct prefetch_plan {
+    uint32_t log_group;       /* tiles that share the work */
+    uint32_t tiles_ahead;     /* from the group to the one that it fetches */
+    uint32_t log_units;       /* cache lines across a group */
+    uint32_t log_unit_lines;  /* lines, */
+    uint32_t log_unit_points; /* or else points, in one cache line */
+    uint32_t n_steps;         /* of a lane; 0 for no prefetch */
 };
 
 struct parameters {
@@ -31,12 +50,13 @@ struct parameters {
     bool lines_reversed;
     uint32_t log_lines, n_tasks; /* of a tile */
     uint32_t line_pitch;         /* words from one line of the tile to the next */
-    uint32_t turn;               /* the transform's root of order 16 is (2^12)^turn */
+    uint32_t turn;               /* see gl_turn_of() */
     const gl_twiddles *twiddles;
     /* Whole twists by coset, frequency and point; or, for a series, the shift's part of them. */
     const uint64_t *twists;
-    bool series;
+    twist_kind twist;
     uint64_t scale; /* in Montgomery form */
+    prefetch_plan prefetch;
 };
 
 #define NO_LINE UINT64_MAX /* as `in`: the last tile reaches past the lines */
@@ -47,18 +67,62 @@ struct line {
     uint32_t coset;
 };
 
-/* log2 of the tasks in a line. */
-static __host__ __device__ constexpr uint32_t log_tasks(uint32_t log_points)
-{
-    return log_points <= GL_LOG_RADIX ? 0 : log_points - GL_LOG_RADIX;
-}
+#define LOG_BANK_WORDS 4 /* shared memory serves this many words at once */
+#define BANK_WORDS (1u << LOG_BANK_WORDS)
 
 /* A line's points lie in the tile as a row for each slot of the first stage. The odd pitch of rows,
- * and that of lines, spread every stage's accesses over the banks. */
-static __host__ __device__ constexpr uint32_t row_pitch(uint32_t log_points)
+ * and that of lines, spread every stage's accesses over the banks. With radix 32 the tile is
+ * instead *swizzled*: a word's bank is XORed with its row and its line. Three such tiles of 64 KiB
+ * leave Hopper 60 KiB of L1 cache for the loads in flight, where padded ones would leave 28. */
+static constexpr uint32_t row_pitch(gl_stages stages)
 {
-    return 1u << log_tasks(log_points) | 1;
+    return 1u << stages.log_tasks() | !stages.is_wide();
 }
+
+/* A gl_stages, as a template's argument. */
+template <uint32_t LOG_LINE_POINTS, bool WIDE> struct fixed_stages {
+    static constexpr gl_stages OF = gl_stages_of(LOG_LINE_POINTS, WIDE);
+    static constexpr int LOG_POINTS = OF.log_points, LOG_RADIX = OF.log_radix;
+    static constexpr int LOG_TASKS = OF.log_tasks(), LOG_LAST_RADIX = OF.log_last_radix();
+    static constexpr bool HAS_MIDDLE = OF.has_middle(), IS_SWIZZLED = OF.is_wide();
+    static constexpr uint32_t ROW_PITCH = row_pitch(OF), MOST_THREADS = gl_most_pass_threads(OF);
+};
+
+/* What starts the lines of a tile evenly over the banks. */
+static __host__ __device__ constexpr uint32_t line_skew(uint32_t log_lines)
+{
+    return log_lines < LOG_BANK_WORDS ? BANK_WORDS >> log_lines : 1;
+}
+
+/* A word of the tile, from which others are found by constant steps in one direction. */
+template <typename Stages> struct cursor {
+    char *tile;
+    uint32_t bytes;
+
+    __device__ __forceinline__ cursor(const parameters &p, uint64_t *words, uint32_t line_number,
+                                      uint32_t row, uint32_t column)
+        : tile((char *)words)
+    {
+        uint32_t word = line_number * p.line_pitch + row * Stages::ROW_PITCH + column;
+        if (Stages::IS_SWIZZLED)
+            word ^= (line_number * line_skew(p.log_lines) ^ row) % BANK_WORDS;
+        bytes = word * sizeof(uint64_t);
+    }
+
+    /* If swizzled, from row 0. */
+    __device__ __forceinline__ uint64_t &down(uint32_t rows) const
+    {
+        uint32_t flip = Stages::IS_SWIZZLED ? rows % BANK_WORDS : 0;
+        return ((uint64_t *)(tile + (bytes ^ flip * 8)))[rows * Stages::ROW_PITCH];
+    }
+
+    /* If swizzled, from column 0. */
+    __device__ __forceinline__ uint64_t &along(uint32_t columns) const
+    {
+        uint32_t flip = Stages::IS_SWIZZLED ? columns % BANK_WORDS : 0;
+        return ((uint64_t *)(tile + (bytes ^ flip * 8)))[columns - flip];
+    }
+};
 
 template <typename Number> GL_DEVICE Number low_bits(Number number, uint32_t n_bits)
 {
@@ -114,23 +178,58 @@ GL_DEVICE place place_of(const side &of, uint32_t number, uint32_t log_count)
             low_bits(number >> of.log_abreast, log_count)};
 }
 
-GL_DEVICE char *task_address(const side &of, uint64_t line_bytes, uint32_t task, uint32_t log_count)
+/* gl_reversed() of up to five bits, in a form that the compiler can fold. */
+GL_DEVICE int reversed_constant(int index, int n_bits)
 {
-    uint32_t first_point = of.reversed ? GL_RADIX * gl_reversed(task, log_count) : task;
-    return (char *)of.layout.data + line_bytes + first_point * of.point_bytes;
+    int of_five = (index & 1) << 4 | (index & 2) << 2 | (index & 4) | (index & 8) >> 2 | index >> 4;
+    return of_five >> (5 - n_bits);
 }
 
-/* Where, within its line of the tile, the last stage's butterfly starts that yields the frequencies
- * whose low bits are `ending`. The first stage chose the row by the lowest of them, and a middle
- * stage the part of the row by the next. */
-template <int LOG_POINTS> GL_DEVICE uint32_t butterfly_at(const parameters &p, uint32_t ending)
+/* visit(e, word) for point task + (e << LOG_TASKS) of a line, for every e. Each branch spends
+ * at most an addition on an address. */
+template <typename Stages, typename Visit>
+GL_DEVICE void for_each_point(const side &of, uint64_t line_bytes, uint32_t task, Visit visit)
 {
-    constexpr uint32_t ROWS = 1 << (LOG_POINTS - log_tasks(LOG_POINTS));
-    uint32_t row_start = ending * p.turn % ROWS * row_pitch(LOG_POINTS);
-    if constexpr (!gl_has_middle_stage(LOG_POINTS))
-        return row_start;
-    uint32_t middle_slot = ending / GL_RADIX * p.turn % GL_RADIX;
-    return row_start + (middle_slot << gl_log_last_radix(LOG_POINTS));
+    constexpr int LOG_TASKS = Stages::LOG_TASKS, LOG_RADIX = Stages::LOG_RADIX;
+    char *address = (char *)of.layout.data + line_bytes;
+    if (of.reversed) {
+        address += (gl_reversed(task, LOG_TASKS) << LOG_RADIX) * of.point_bytes;
+#pragma unroll
+        for (int i = 0; i < 1 << LOG_RADIX; i++, address += of.point_bytes)
+            visit(reversed_constant(i, LOG_RADIX), *(uint64_t *)address);
+    } else if (of.point_bytes == sizeof(uint64_t)) {
+#pragma unroll
+        for (int e = 0; e < 1 << LOG_RADIX; e++)
+            visit(e, ((uint64_t *)address + task)[e << LOG_TASKS]);
+    } else {
+        address += task * of.point_bytes;
+#pragma unroll
+        for (int e = 0; e < 1 << LOG_RADIX; e++, address += of.point_bytes << LOG_TASKS)
+            visit(e, *(uint64_t *)address);
+    }
+}
+
+/* Where in its row the first stage leaves a task's word. Each later stage finds point j at
+ * j * turn, so that its fixed root gives the frequencies in order. */
+template <typename Stages> GL_DEVICE uint32_t place_in_row(const parameters &p, uint32_t task)
+{
+    constexpr uint32_t LAST_RADIX = 1 << Stages::LOG_LAST_RADIX;
+    uint32_t for_last = task * p.turn % LAST_RADIX;
+    if constexpr (!Stages::HAS_MIDDLE)
+        return for_last;
+    return task / LAST_RADIX * p.turn % GL_RADIX * LAST_RADIX + for_last;
+}
+
+/* Where the last stage's butterfly starts that yields the frequencies whose low bits are `ending`.
+ * The first stage chose the row by the lowest of them, and a middle stage the part of the row by
+ * the next. */
+template <typename Stages>
+GL_DEVICE cursor<Stages> butterfly_at(const parameters &p, uint64_t *tile, uint32_t line_number,
+                                      uint32_t ending)
+{
+    constexpr uint32_t ROWS = 1 << Stages::LOG_RADIX;
+    uint32_t part = Stages::HAS_MIDDLE ? ending / ROWS : 0;
+    return {p, tile, line_number, ending * p.turn % ROWS, part << Stages::LOG_LAST_RADIX};
 }
 
 #endif

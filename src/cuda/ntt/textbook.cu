@@ -28,7 +28,7 @@ static goldleaf_status store(gl_cuda *cuda, const gl_transform *t, uint64_t *scr
 static goldleaf_status root_powers(gl_cuda *cuda, const gl_transform *t,
                                    const gl_twiddles **twiddles)
 {
-    return gl_cuda_twiddles(cuda, twiddles, {t->root, t->log_rows, 0});
+    return gl_cuda_twiddles(cuda, twiddles, {t->root, t->log_rows, 0, 0});
 }
 
 /* A thread evaluates one column at one point, by Horner's rule. */

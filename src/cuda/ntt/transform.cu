@@ -6,6 +6,9 @@
 #define LOG_SECTOR_LINES 2    /* lines that fill a 32-byte sector */
 #define LOG_STRIDED_POINTS 10 /* the longest lines of which a tile holds two sectors abreast */
 #define LOG_TWO_STAGES (2 * GL_LOG_RADIX)
+#define LOG_UNCACHED_WORDS 24
+#define LOG_WIDE_WORDS 16 /* for each multiprocessor */
+#define LEAST_HALVED_THREADS 128
 #define SHARING_COLUMNS 16 /* that repay a table of twists, if there are words enough */
 #define LOG_SHARING_WORDS 23
 #define LOG_MOST_TWISTS 25
@@ -17,10 +20,9 @@ struct plan {
     gl_pass_shape shapes[MAX_PASSES];
 };
 
-static bool fits(const gl_cuda *cuda, uint32_t log_points, uint32_t log_lines)
+static bool fits(const gl_cuda *cuda, gl_stages stages, uint32_t log_lines)
 {
-    return gl_pass_shared_bytes({log_points, log_lines, 0}) <=
-           cuda->properties.sharedMemPerBlockOptin;
+    return gl_pass_shared_bytes({stages, log_lines, 0}) <= cuda->properties.sharedMemPerBlockOptin;
 }
 
 /* The last pass over a tile reads and writes whole lines, so they can be the longest; the others
@@ -50,28 +52,52 @@ static bool is_one_pass(uint32_t log_rows, uint64_t columns, const gl_layout *in
     return log_rows <= (strided ? LOG_STRIDED_POINTS : GL_MAX_LOG_POINTS);
 }
 
+/* Two passes of 2^11 points, only a sector abreast, beat three if they write columns, two tiles
+ * share a multiprocessor, and the data is too large for the L2 cache. */
+static uint32_t log_longest_lines(const gl_cuda *cuda, const gl_transform *t, const gl_layout *last)
+{
+    constexpr uint32_t LONGER = LOG_STRIDED_POINTS + 1;
+    bool writes_columns = !gl_is_row_major(last, t->columns) &&
+                          !gl_interleaves_cosets(last, t->columns, t->log_cosets);
+    bool suits = writes_columns && t->log_rows > 2 * LOG_STRIDED_POINTS &&
+                 t->log_rows <= 2 * LONGER && t->columns << t->log_rows >> LOG_UNCACHED_WORDS &&
+                 fits(cuda, gl_stages_of(LONGER, false), LOG_SECTOR_LINES + 1);
+    return suits ? LONGER : LOG_STRIDED_POINTS;
+}
+
+/* Its longer code takes some microseconds more to start, and the shorter lines gain less from it.
+ */
+static bool repays_radix_32(const gl_cuda *cuda, uint32_t log_points, uint64_t n_lines)
+{
+    uint64_t words_each = (n_lines << log_points) / (uint64_t)cuda->properties.multiProcessorCount;
+    return words_each >> (LOG_WIDE_WORDS + (log_points < LOG_STRIDED_POINTS)) ||
+           cuda->most_lanes == 1;
+}
+
 /* A tile is as small as keeps a block's threads busy, so that many blocks share a multiprocessor,
  * but wide enough for strided memory. */
 static gl_pass_shape shape_of(const gl_cuda *cuda, uint32_t log_points, bool strided,
                               uint64_t n_lines)
 {
-    uint32_t log_line_tasks = (uint32_t)gl_max(log_points, GL_LOG_RADIX) - GL_LOG_RADIX;
-    uint32_t log_lines = LOG_TILE - GL_LOG_RADIX - log_line_tasks, least = 0;
+    uint32_t log_lines = LOG_TILE - (uint32_t)gl_max(log_points, GL_LOG_RADIX), least = 0;
     if (strided) {
         log_lines =
             (uint32_t)gl_max(log_lines, LOG_SECTOR_LINES + (log_points <= LOG_STRIDED_POINTS));
         least = LOG_SECTOR_LINES;
     }
     uint64_t enough_blocks = (uint64_t)cuda->properties.multiProcessorCount;
+    gl_stages stages = gl_stages_of(log_points, repays_radix_32(cuda, log_points, n_lines));
     while (log_lines > least && n_lines >> log_lines < enough_blocks)
         log_lines--;
-    while (!fits(cuda, log_points, log_lines))
+    while (!fits(cuda, stages, log_lines))
         log_lines--;
-    uint32_t tasks = 1u << (log_lines + log_line_tasks);
-    /* Two tasks a thread make for more and smaller blocks, if there are blocks enough. */
-    uint32_t threads = n_lines >> log_lines >= 4 * enough_blocks ? tasks / 2 : tasks;
-    threads = (uint32_t)gl_min(threads, GL_MAX_PASS_THREADS);
-    return {log_points, log_lines, (uint32_t)gl_max(threads, GL_WARP)};
+    /* Two tasks a thread make for more and smaller blocks, if there are blocks and room enough. */
+    bool is_wanted = n_lines >> log_lines >= 4 * enough_blocks || stages.is_wide();
+    uint32_t threads = 1u << (log_lines + stages.log_tasks());
+    if (threads > LEAST_HALVED_THREADS && is_wanted && fits(cuda, stages, log_lines + 1))
+        threads /= 2;
+    threads = (uint32_t)gl_min(threads, gl_two_to(gl_log2(gl_most_pass_threads(stages))));
+    return {stages, log_lines, (uint32_t)gl_max(threads, GL_WARP)};
 }
 
 static plan plan_of(const gl_cuda *cuda, const gl_transform *t)
@@ -85,7 +111,7 @@ static plan plan_of(const gl_cuda *cuda, const gl_transform *t)
     } else if (is_one_pass(t->log_rows, t->columns, &t->in, last)) {
         p.log_points[p.n_passes++] = t->log_rows;
     } else {
-        add_passes(&p, t->log_rows, LOG_STRIDED_POINTS);
+        add_passes(&p, t->log_rows, log_longest_lines(cuda, t, last));
     }
     for (uint32_t i = 0; i < p.n_passes; i++) {
         const gl_layout *in = i == 0 ? &t->in : &t->work;
@@ -103,23 +129,25 @@ static plan plan_of(const gl_cuda *cuda, const gl_transform *t)
 struct shift_job {
     uint64_t shifts[GL_MAX_COSETS];
     uint32_t log_cosets, log_rows, n_passes;
-    uint32_t log_points[MAX_PASSES];
+    gl_stages stages[MAX_PASSES];
 };
 
 /* Each pass's gl_pass.shift_powers, one after another. */
 static __global__ void fill_shift_powers(uint64_t *powers, const __grid_constant__ shift_job job)
 {
     uint64_t i = gl_thread_index();
-    uint64_t *target = powers + i;
     uint32_t bits_below = job.log_rows;
     for (uint32_t pass = 0; pass < job.n_passes; pass++) {
-        uint32_t log_points = job.log_points[pass];
+        uint32_t log_points = job.stages[pass].log_points;
         bits_below -= log_points;
         if (i >> log_points >> job.log_cosets == 0) {
             uint64_t shift = gl_to_montgomery(job.shifts[i >> log_points]);
-            *target = gl_power(shift, (i & (gl_two_to(log_points) - 1)) << bits_below);
+            uint32_t point = (uint32_t)i & ((1u << log_points) - 1);
+            powers[i - point + gl_twist_place(point, job.stages[pass])] =
+                gl_power(shift, (uint64_t)point << bits_below);
             return;
         }
+        powers += gl_two_to(log_points + job.log_cosets);
         i -= gl_two_to(log_points + job.log_cosets);
     }
 }
@@ -135,7 +163,7 @@ static goldleaf_status run_passes(gl_cuda *cuda, const gl_transform *t, const pl
     for (uint32_t i = 0; i < p->n_passes; i++) {
         bool last = i + 1 == p->n_passes;
         pass.shape = p->shapes[i];
-        pass.bits_below = t->log_rows - pass.bits_above - pass.shape.log_points;
+        pass.bits_below = t->log_rows - pass.bits_above - pass.shape.stages.log_points;
         pass.in = i == 0 ? t->in : t->work;
         pass.n_outputs = last ? t->n_outputs : 1;
         for (uint32_t k = 0; k < pass.n_outputs; k++)
@@ -150,9 +178,9 @@ static goldleaf_status run_passes(gl_cuda *cuda, const gl_transform *t, const pl
                 pass.out[k].factor = gl_mul(pass.out[k].factor, t->scale);
         }
         GL_TRY(gl_cuda_run_pass(cuda, &pass));
-        pass.bits_above += pass.shape.log_points;
+        pass.bits_above += pass.shape.stages.log_points;
         if (shift_powers)
-            pass.shift_powers += gl_two_to(pass.shape.log_points + t->log_cosets);
+            pass.shift_powers += gl_two_to(pass.shape.stages.log_points + t->log_cosets);
     }
     return GOLDLEAF_OK;
 }
@@ -163,7 +191,7 @@ static goldleaf_status prepare_shifts(gl_cuda *cuda, uint64_t *powers, const gl_
     shift_job job = {{}, t->log_cosets, t->log_rows, p->n_passes, {}};
     uint64_t n_powers = 0;
     for (uint32_t i = 0; i < p->n_passes; i++) {
-        job.log_points[i] = p->log_points[i];
+        job.stages[i] = p->shapes[i].stages;
         n_powers += gl_two_to(p->log_points[i] + t->log_cosets);
     }
     for (uint32_t k = 0; k < 1u << t->log_cosets; k++)
@@ -191,10 +219,7 @@ uint64_t gl_table_words(uint32_t log_rows, uint64_t columns, uint32_t log_cosets
 goldleaf_status gl_cuda_transform(gl_cuda *cuda, const gl_transform *t)
 {
     plan p = plan_of(cuda, t);
-    /* Lines that lie side by side in a column would read the table no faster than they form it. */
-    bool shares = t->work.order == GL_ROWS_STRAIGHT || gl_is_row_major(&t->work, t->columns);
-    uint64_t n_twists =
-        shares && p.n_passes > 1 ? twist_words(t->log_rows, t->columns, t->log_cosets) : 0;
+    uint64_t n_twists = p.n_passes > 1 ? twist_words(t->log_rows, t->columns, t->log_cosets) : 0;
     if (!t->shifts && !n_twists)
         return run_passes(cuda, t, &p, NULL, NULL);
 

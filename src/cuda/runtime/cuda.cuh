@@ -36,7 +36,7 @@ struct gl_slot {
 
 struct gl_table_key {
     uint64_t root;
-    uint32_t log_order, log_points;
+    uint32_t log_order, log_points, log_radix;
 };
 
 struct gl_cuda {

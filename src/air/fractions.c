@@ -11,6 +11,7 @@ typedef struct builder {
     goldleaf_program *program;
     gl_algebra algebra;
     gl_goals *goals;
+    uint32_t part;
     gl_wires frobenius[GOLDLEAF_MAX_DEGREE]; /* x^(i p) */
 } builder;
 
@@ -55,7 +56,8 @@ static gl_wire inverse(gl_graph *graph, gl_wire a)
 
 static void add_goal(builder *b, gl_wire wire, uint32_t output)
 {
-    GL_APPEND(&b->algebra.graph->failed, *b->goals, (gl_goal){.wire = wire, .output = output});
+    GL_APPEND(&b->algebra.graph->failed, *b->goals,
+              (gl_goal){.wire = wire, .output = output, .part = b->part});
 }
 
 static void add_to_cell(builder *b, gl_wires wires, uint32_t cell)
@@ -116,6 +118,26 @@ static void add_batch(builder *b, const goldleaf_fraction *fractions, const gl_w
     add_to_cell(b, row, 0);
 }
 
+/* A batch goes to the part of its first word. */
+static void add_batches(builder *b, const goldleaf_fraction *fractions)
+{
+    const goldleaf_program *program = b->program;
+    const gl_wires *roots = program->roots + program->n_constraints;
+    const uint32_t degree = program->field.degree, count = program->n_fractions;
+    gl_graph *graph = b->algebra.graph;
+    gl_weighted_list words = {0};
+    for (uint32_t i = 0; i < 2 * count * degree; i++)
+        GL_APPEND(&graph->failed, words,
+                  (gl_weighted){.wire = roots[i / degree].words[i % degree]});
+    if (!graph->failed)
+        gl_choose_parts(graph, &words);
+    for (uint32_t first = 0; first < count && !graph->failed; first += BATCH) {
+        b->part = words.items[2 * first * degree].part;
+        add_batch(b, fractions + first, roots + 2 * first, (uint32_t)gl_min(BATCH, count - first));
+    }
+    free(words.items);
+}
+
 void gl_sum_fractions(goldleaf_program *program, gl_goals *goals,
                       const goldleaf_fraction *fractions)
 {
@@ -130,7 +152,5 @@ void gl_sum_fractions(goldleaf_program *program, gl_goals *goals,
     for (uint32_t i = 0; i < program->n_constraints; i++)
         alarm = gl_plus(graph, alarm, count_nonzero(graph, program->roots[i]));
     add_goal(&b, alarm, alarm_output(&b));
-    for (uint32_t first = 0; first < program->n_fractions; first += BATCH)
-        add_batch(&b, fractions + first, program->roots + program->n_constraints + 2 * first,
-                  (uint32_t)gl_min(BATCH, program->n_fractions - first));
+    add_batches(&b, fractions);
 }

@@ -1,4 +1,4 @@
-/* Cuts a long list of constraints into parts, each of which computes all that it needs. A GPU then
+/* Cuts a long list of wires into parts, each of which computes all that it needs. A GPU then
  * has work for more blocks than a short trace has rows for, and a CPU fewer columns in its caches.
  */
 #include "air/program.h"

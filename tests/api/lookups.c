@@ -69,6 +69,16 @@ static air_model plain_fractions(fixture *t, goldleaf_extension_field field, uin
     return m;
 }
 
+/* So many are cut into parts, which all add to the rows' sums. */
+TEST(a_thousand_fractions)
+{
+    const uint32_t count = 1001;
+    air_model m = plain_fractions(t, fields[1], by_size(t, 2, 4, 64, 256), count);
+    m.air.description.lookup_columns = 2 + count / 2;
+    finish_air(t, &m);
+    expect_lookups(t, &m, false, 0);
+}
+
 UNIT_TEST(a_zero_denominator_is_skipped_or_named_and_spoils_no_neighbour)
 {
     for (uint64_t i = 0; i < N_FIELDS; i++) {

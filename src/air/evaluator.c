@@ -143,8 +143,6 @@ void gl_evaluator_finish(gl_evaluator *e)
     }
     for (uint32_t i = 0; i < e->n_groups; i++)
         gl_pool_give(e->device, e->groups[i].sequence.data);
-    for (uint32_t tier = 0; tier < GL_MAX_TIERS; tier++)
-        gl_code_clear(&e->shared[tier]);
     free(e->groups);
     free(e->order);
     free(e->blocks);
@@ -200,12 +198,12 @@ goldleaf_status gl_evaluator_run(gl_evaluator *e, uint32_t tier, uint64_t *const
     const goldleaf_program *program = e->instance.program;
     const gl_code *code = &program->tiers[tier].code;
     gl_routine routine = gl_routine_of(code);
-    uint32_t team = e->device->air->best_team
-                        ? e->device->air->best_team(e->device, &routine, e->instance.rows)
-                        : 1;
-    if (team > 1 && !e->shared[tier].team && !gl_share_work(&e->shared[tier], code, team))
+    uint32_t team = e->device->air->best_team ? e->device->air->best_team(&routine) : 1;
+    if (team > 1)
+        code = gl_code_for_team(program, tier, team);
+    if (!code)
         return GL_FAIL(e->device->call, GOLDLEAF_ERROR_MEMORY, "out of memory");
-    return gl_run_code(e->device, team > 1 ? &e->shared[tier] : code, e->tables,
+    return gl_run_code(e->device, code, e->tables,
                        (gl_routine_job){.uniforms = e->values.uniform,
                                         .n_uniforms = program->graph.uniform.count,
                                         .outputs = outputs,

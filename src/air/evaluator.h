@@ -78,7 +78,6 @@ typedef struct gl_evaluator {
     goldleaf_matrix periodic_coefficients[GL_N_PERIODS], periodic_values[GL_N_PERIODS];
     gl_assertion_group *groups, *order;
     uint32_t n_groups;
-    gl_code shared[GL_MAX_TIERS]; /* each tier's code for a team, once it is needed */
 } gl_evaluator;
 
 /* With no weights, it draws some at random. gl_evaluator_finish() follows even if this fails. */

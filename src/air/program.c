@@ -1,6 +1,7 @@
 /* Making and describing a program. */
 #include "air/program.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -84,12 +85,35 @@ goldleaf_status goldleaf_program_create(goldleaf_program **program,
     return status;
 }
 
+static void discard(gl_code *code)
+{
+    if (code)
+        gl_code_clear(code);
+    free(code);
+}
+
+const gl_code *gl_code_for_team(const goldleaf_program *program, uint32_t tier, uint32_t team)
+{
+    gl_tier *owner = (gl_tier *)&program->tiers[tier];
+    gl_code *kept = atomic_load(&owner->for_team);
+    if (kept)
+        return kept;
+    gl_code *made = calloc(1, sizeof *made);
+    if (made && gl_share_work(made, &owner->code, team) &&
+        atomic_compare_exchange_strong(&owner->for_team, &kept, made))
+        return made;
+    discard(made);
+    return kept;
+}
+
 void goldleaf_program_destroy(goldleaf_program *program)
 {
     if (!program)
         return;
-    for (uint32_t tier = 0; tier < program->n_tiers; tier++)
+    for (uint32_t tier = 0; tier < program->n_tiers; tier++) {
         gl_code_clear(&program->tiers[tier].code);
+        discard(program->tiers[tier].for_team);
+    }
     gl_graph_clear(&program->graph);
     free(program->roots);
     free(program->traces);

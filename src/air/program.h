@@ -29,6 +29,7 @@ enum {
 typedef struct gl_tier {
     uint32_t cosets;
     gl_code code;
+    gl_code *_Atomic for_team; /* NULL until gl_code_for_team() */
 } gl_tier;
 
 struct goldleaf_program {
@@ -69,6 +70,10 @@ static inline gl_algebra gl_algebra_of(goldleaf_program *program)
 {
     return (gl_algebra){&program->graph, &program->field};
 }
+
+/* A tier's code for a team, or NULL for lack of memory. Planning it takes milliseconds, so the
+ * program keeps it, at the size that was asked first. Any number of threads may ask at once. */
+const gl_code *gl_code_for_team(const goldleaf_program *program, uint32_t tier, uint32_t team);
 
 /* Refuses a malformed description, and otherwise copies its field with canonical words. */
 goldleaf_status gl_check_description(gl_call *call, goldleaf_extension_field *field,

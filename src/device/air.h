@@ -98,7 +98,7 @@ typedef struct gl_routine_job {
 
 typedef struct gl_air_operations {
     /* The size of team that would run it best. If NULL, 1. */
-    uint32_t (*best_team)(const gl_device *device, const gl_routine *routine, uint64_t rows);
+    uint32_t (*best_team)(const gl_routine *routine);
     goldleaf_status (*run)(gl_device *device, const gl_routine_job *job);
     /* *index, in host memory, becomes that of the first word that is not 0, or else `count`. */
     goldleaf_status (*find_nonzero)(gl_device *device, uint64_t *index, const uint64_t *words,

@@ -1,6 +1,7 @@
 /* Code for a team, which only a GPU asks for: its workers never meet, and it does the same work. */
 #include "air/program.h"
 #include "support/airs.h"
+#include "support/spy.h"
 
 #define N_OUTPUTS (GL_MAX_TIERS * GOLDLEAF_MAX_DEGREE + 1)
 
@@ -104,4 +105,27 @@ TEST_ON(ON_CPU, workers_share_the_work_without_meeting)
         goldleaf_program_destroy(program);
         free_arrays_since(t, mark);
     }
+}
+
+TEST_ON(ON_CPU, a_program_keeps_only_a_finished_plan)
+{
+    air_model m = random_air(t, fields[1], 1, 6, 60);
+    const int64_t held = spy.n_held;
+    goldleaf_program *program;
+    assert_int_equal(goldleaf_program_create(&program, &m.air.description, NULL, 0), GOLDLEAF_OK);
+    const gl_code *shared = NULL;
+    for (uint64_t failing = 0; !shared; failing++) {
+        begin_plan((spy_plan){SPY_MEMORY, failing, .n_failures = 1});
+        shared = gl_code_for_team(program, 0, 4);
+        assert_true(plan_has_struck() == !shared);
+    }
+    begin_plan((spy_plan){SPY_MEMORY, .n_failures = UINT64_MAX});
+    assert_ptr_equal(gl_code_for_team(program, 0, 4), shared);
+    begin_plan((spy_plan){0});
+
+    machine alone = run_code(t, &program->tiers[0].code), together = run_code(t, shared);
+    assert_int_equal(shared->team, 4);
+    expect_words(together.outputs, alone.outputs, N_OUTPUTS);
+    goldleaf_program_destroy(program);
+    assert_int_equal(spy.n_held, held);
 }

@@ -157,7 +157,7 @@ static goldleaf_status run(gl_device *device, const gl_routine_job *job)
     return status;
 }
 
-static uint32_t best_team(const gl_device *, const gl_routine *routine, uint64_t)
+static uint32_t best_team(const gl_routine *routine)
 {
     uint32_t team = 1;
     while (team < GL_MAX_TEAM && team * SLOTS_PER_WORKER < routine->n_slots)

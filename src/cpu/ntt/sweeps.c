@@ -149,6 +149,9 @@ static void choose_moves(gl_four_step *job, gl_split sizes)
     uint64_t work_bytes = cosets->n_cosets * gl_tile_columns(cosets) * WORD << cosets->log_rows;
     job->prefetches = work_bytes > NEAR_CACHE_BYTES;
     job->streams_work = work_bytes > GL_CACHE_BYTES / 4 || (cosets->keep_tile && job->prefetches);
+    /* Streaming two lines at a time costs up to 10%, and one thread has bandwidth to spare. */
+    if (sizes.kernels->log_lanes == GL_LOG_PAIRED_LANES && job->n_threads == 1)
+        job->streams_work = false;
     job->streams_values =
         gl_max(values->rows * values->columns, cosets->spread_words) * WORD >= GL_CACHE_BYTES;
     job->passes_write_values = values->rows &&
